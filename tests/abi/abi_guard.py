@@ -4,7 +4,8 @@ A plugin's structs appear in no exported function, and constants in no binary at
 looks at two probes: libraries with one variable for each function, struct and constant. One
 compiler builds both, so that only the headers can make them differ.
 
-Run as a program (`./dev abi`), this freezes the headers of the current version.
+Run as a program (`./dev abi`), this freezes the headers of the current version, unless that
+has been released.
 """
 
 import re
@@ -13,6 +14,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 INCLUDE = HERE.parents[1] / "sdk" / "include"
+CHANGELOG = HERE.parents[1] / "CHANGELOG.md"
 BASELINES = sorted(HERE.glob("frozen_*.h"))
 
 
@@ -90,9 +92,18 @@ def find_version(text):
     return int(major), int(minor)
 
 
-def freeze():
-    text = read_headers(INCLUDE)
+def released_versions():
+    found = re.findall(r"^## .*plugin ABI (\d+)\.(\d+)", CHANGELOG.read_text(), flags=re.MULTILINE)
+    return {(int(major), int(minor)) for major, minor in found}
+
+
+def freeze(include):
+    text = read_headers(include)
     major, minor = find_version(text)
+    if (major, minor) in released_versions():
+        raise SystemExit(
+            f"ABI {major}.{minor} is released, so its baseline is final; raise TN_ABI_MINOR first"
+        )
     frozen = HERE / f"frozen_{major}_{minor}.h"
     frozen.write_text(f"/* The headers of ABI {major}.{minor}, by `./dev abi`. */\n{text}")
     subprocess.run(["clang-format", "-i", frozen], check=True)
@@ -100,4 +111,4 @@ def freeze():
 
 
 if __name__ == "__main__":
-    freeze()
+    freeze(INCLUDE)

@@ -12,7 +12,9 @@ from abi_guard import (
     find_breaks,
     find_functions,
     find_version,
+    freeze,
     read_headers,
+    released_versions,
 )
 
 HEADERS = read_headers(INCLUDE)
@@ -52,8 +54,15 @@ def test_each_plugin_exports_one_symbol(build):
     assert found == {name: ["tn_plugin_entry"] for name in found}
 
 
-def test_the_current_version_has_a_baseline():
-    assert find_version(HEADERS) in [find_version(path.read_text()) for path in BASELINES]
+def test_the_current_version_and_each_released_one_has_a_baseline():
+    frozen = {find_version(path.read_text()) for path in BASELINES}
+    assert frozen == {find_version(HEADERS), *released_versions()}
+
+
+def test_a_released_baseline_is_not_written_again(tmp_path):
+    include = edit_headers(tmp_path, (f"#define TN_ABI_MINOR {MINOR}", "#define TN_ABI_MINOR 0"))
+    with pytest.raises(SystemExit, match="ABI 1.0 is released"):
+        freeze(include)
 
 
 @needs_abidiff

@@ -1,0 +1,8 @@
+func.func @main(%x0: tensor<9x5x5xf32> {tenon.name = "x0"}, %x1: tensor<9x5x2xf32> {tenon.name = "x1"}) -> (tensor<9x5x2xf32>, tensor<9x5x5xf32>, tensor<9xf32>, tensor<9xi32>) {
+  %0:2 = "la.cholesky_ex"(%x0) {upper = true} : (tensor<9x5x5xf32>) -> (tensor<9x5x5xf32>, tensor<9xi32>)
+  %1 = "la.cholesky"(%x0) {upper = false} : (tensor<9x5x5xf32>) -> tensor<9x5x5xf32>
+  %2 = "la.cholesky_solve"(%1, %x1) {upper = false} : (tensor<9x5x5xf32>, tensor<9x5x2xf32>) -> tensor<9x5x2xf32>
+  %3 = "la.cholesky_inverse"(%0#0) {upper = true} : (tensor<9x5x5xf32>) -> tensor<9x5x5xf32>
+  %4 = "la.spd_logdet"(%x0) : (tensor<9x5x5xf32>) -> tensor<9xf32>
+  return %2, %3, %4, %0#1 : tensor<9x5x2xf32>, tensor<9x5x5xf32>, tensor<9xf32>, tensor<9xi32>
+}
