@@ -155,13 +155,17 @@ class _Call:
         return results, jax.tree.map(lambda _: True, results)
 
     def _forward(self, *primals: Any) -> tuple[Any, Any]:
+        """JAX keeps one structure of residuals for a traced call, whichever operands each later
+        transform perturbs. So that choice travels in a residual: as the sizes of an empty array.
+        """
         arrays = custom_vjp_primal_tree_values(primals)
         results = self._differentiable(*arrays)
-        shapes = tuple(_shape_if_perturbed(primal) for primal in primals)
-        return results, (self._gradient.saved(arrays, results), _Shapes(shapes))
+        shapes = _Shapes(tuple(getattr(array, "shape", None) for array in arrays))
+        choice = jnp.zeros((0, *(int(_is_perturbed(primal)) for primal in primals)))
+        return results, (self._gradient.saved(arrays, results), shapes, choice)
 
     def _backward(self, residuals: Any, cotangents: Sequence[Any]) -> tuple[Any, ...]:
-        arrays, shapes = residuals[0], residuals[1].of_perturbed
+        arrays, shapes, choice = residuals
         attributes = self._gradient.saved(self._attributes, ())
         saved = arrays | {name: value for name, value in attributes.items() if value is not None}
 
@@ -173,18 +177,18 @@ class _Call:
                 raise NotImplementedError(f"{self._schema.name} is padded, so it has no gradient")
             return op(str(self._schema.grad)).run(*args)
 
-        wanted = [shape is not None for shape in shapes]
+        wanted = [size == 1 for size in choice.shape[1:]]
         incoming = [_incoming(cotangent) for cotangent in cotangents]
         gradients = self._gradient.apply(function, saved, wanted, incoming, zeros)
-        return tuple(map(_outgoing, gradients, shapes))
+        return tuple(map(_outgoing, gradients, shapes.of_operands))
 
 
 @jax.tree_util.register_static
 @dataclasses.dataclass(frozen=True)
 class _Shapes:
-    """For the backward pass: the shape of each operand that needs a gradient, else None."""
+    """For the backward pass: the shape of each argument that is an array, else None."""
 
-    of_perturbed: tuple[Any, ...]
+    of_operands: tuple[Any, ...]
 
 
 def _settle_numbers(schema: Schema, arrays: Sequence[Any]) -> list[Any]:
@@ -248,9 +252,9 @@ def _pad(rows: Any, count: Any) -> tuple[Any, Any]:
     return jnp.where(is_set, rows, jnp.zeros_like(rows)), count
 
 
-def _shape_if_perturbed(primal: Any) -> tuple[int, ...] | None:
+def _is_perturbed(primal: Any) -> bool:
     members = primal if isinstance(primal, list) else [primal]
-    return next((each.value.shape for each in members if each and each.perturbed), None)
+    return any(each.perturbed for each in members if each)
 
 
 def _incoming(cotangent: Any) -> Any:

@@ -239,6 +239,45 @@ def test_transforms_compose(normal):
         jax.tree.map(assert_allclose, transform(op("nn.rms_norm"))(x, weight), expected)
 
 
+def scanned(function):
+    return lambda *xs: jax.lax.scan(lambda *_: (function(*xs), None), 0.0, length=1)[0]
+
+
+def mapped(function):
+    return lambda *xs: jax.vmap(function)(*(x[None] for x in xs))[0]
+
+
+def branched(function):
+    return lambda *xs: jax.lax.cond(xs[0][0] > 0, function, lambda *_: 0.0, *xs)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_gradient_does_not_depend_on_those_taken_before(seed):
+    logpdf = op("la.mvn_logpdf")
+    x = np.arange(1.0, 3 + seed)
+    operands = x, 0 * x, np.eye(len(x))
+    expected = -x, x, (np.outer(x, x) - np.eye(len(x))) / 2
+    wrappers = [lambda f: f, jax.jit, jax.checkpoint, scanned, mapped, branched]
+    functions = [wrap(logpdf) for wrap in wrappers]
+    cases = [(f, wanted) for f in functions for wanted in [(0,), (1,), (2,), (0, 2)]]
+    for index in np.random.default_rng(seed).permutation(len(cases)):
+        function, wanted = cases[index]
+        for position, gradient in zip(wanted, jax.grad(function, wanted)(*operands), strict=True):
+            assert_allclose(gradient, expected[position], atol=1e-12)
+
+
+def test_a_missing_gradient_is_an_error_whatever_was_taken_before():
+    x = jnp.ones(5)
+
+    def first(x, y):
+        return op("bridged.partly")(x, y)[0].sum()
+
+    for wrap in (lambda f: f, jax.jit, mapped, scanned):
+        assert jax.grad(wrap(first), 0)(x, x).tolist() == [1] * 5
+        with pytest.raises(NotImplementedError, match="partly has no gradient for 'y'"):
+            jax.grad(wrap(first), 1)(x, x)
+
+
 def test_gradients_pass_through_loops_and_checkpoints(covariance):
     def total(a):
         step = jax.checkpoint(lambda so_far, item: (so_far + op("la.spd_logdet")(item), None))
