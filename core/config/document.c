@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <yaml.h>
 
 enum {
@@ -300,6 +301,21 @@ tn_status tn_document_integer(const tn_document *document, const tn_yaml *node, 
         return tn_document_fail(document, node->line, "%s must be a whole number of 32 bits", key);
     *out_value = (int32_t)value;
     return TN_OK;
+}
+
+tn_status tn_document_boolean(const tn_document *document, const tn_yaml *node, const char *key,
+                              bool *out_value)
+{
+    /* Those of YAML 1.1, in pairs. YAML 1.2 kept the first. */
+    static const char *const spellings[] = {"false", "true", "no", "yes", "n", "y", "off", "on"};
+    for (size_t i = 0; node->kind == TN_YAML_TEXT && i < sizeof spellings / sizeof *spellings;
+         i++) {
+        if (strcasecmp(node->text, spellings[i]) == 0) {
+            *out_value = i % 2 == 1;
+            return TN_OK;
+        }
+    }
+    return tn_document_fail(document, node->line, "%s must be true or false", key);
 }
 
 const char *tn_document_resolve(tn_document *document, const char *path)

@@ -53,6 +53,10 @@ TN_NODISCARD tn_status tn_document_fields(const tn_document *document, const tn_
 TN_NODISCARD tn_status tn_document_integer(const tn_document *document, const tn_yaml *node,
                                            const char *key, int32_t *out_value);
 
+/** Reads the value of `key`, which is a boolean in any of YAML's spellings. */
+TN_NODISCARD tn_status tn_document_boolean(const tn_document *document, const tn_yaml *node,
+                                           const char *key, bool *out_value);
+
 /** `path`, taken relative to the document's folder; NULL when out of memory. */
 const char *tn_document_resolve(tn_document *document, const char *path);
 

@@ -8,12 +8,26 @@
 #include <link.h>
 #include <tenon/extern.h>
 
-/* The first four are required, and the last three belong with a schema. */
-enum { OP, LIBRARY, PROTOTYPE, CALL, HEADER, DTYPE, NAME, PRIORITY, DOC, GRAD, EFFECTS, KEY_COUNT };
+/* The first four are required, and the last three belong with an `op` that is a schema. */
+enum {
+    OP,
+    LIBRARY,
+    PROTOTYPE,
+    CALL,
+    HEADER,
+    DTYPE,
+    NAME,
+    PRIORITY,
+    SCHEMA,
+    DOC,
+    GRAD,
+    EFFECTS,
+    KEY_COUNT
+};
 static const char *const keys[KEY_COUNT] = {
     [OP] = "op",         [LIBRARY] = "library", [PROTOTYPE] = "prototype", [CALL] = "call",
     [HEADER] = "header", [DTYPE] = "dtype",     [NAME] = "name",           [PRIORITY] = "priority",
-    [DOC] = "doc",       [GRAD] = "grad",       [EFFECTS] = "effects",
+    [SCHEMA] = "schema", [DOC] = "doc",         [GRAD] = "grad",           [EFFECTS] = "effects",
 };
 
 typedef struct entry {
@@ -64,10 +78,9 @@ static tn_status define_op(const entry *from, const char **out_name)
                   tn_runtime_get_op(from->registrar->runtime, schema, &op, from->document->error));
     }
 
-    const char *effects = text_of(from, EFFECTS);
-    bool has_effects = effects && strcmp(effects, "true") == 0;
-    if (effects && !has_effects && strcmp(effects, "false") != 0)
-        return FAIL_AT(from, EFFECTS, "effects must be true or false");
+    bool has_effects = false;
+    if (from->fields[EFFECTS])
+        TN_TRY(tn_document_boolean(from->document, from->fields[EFFECTS], "effects", &has_effects));
     TN_TRY(at(from, OP,
               TN_ADD_OP(from->registrar, .flags = TN_OP_WHOLE | (has_effects ? TN_OP_EFFECTS : 0),
                         .schema = schema, .doc = text_of(from, DOC), .grad = text_of(from, GRAD))));
@@ -108,6 +121,7 @@ static tn_status find_function(const entry *from, tn_extern_def *def)
 static tn_status read_settings(const entry *from, tn_extern_def *def)
 {
     def->name = from->fields[NAME] ? text_of(from, NAME) : def->symbol;
+    def->schema = text_of(from, SCHEMA);
     def->header = text_of(from, HEADER);
     if (def->header && (def->header[0] == '\0' || strpbrk(def->header, "<>\"\\\r\n")))
         return FAIL_AT(from, HEADER, "header must be a file's name alone, such as math.h");

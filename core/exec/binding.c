@@ -3,6 +3,7 @@
 
 #include "registry/devices.h"
 #include "registry/kernels.h"
+#include "registry/scope.h"
 #include "schema/attr.h"
 #include "schema/schema.h"
 
@@ -127,6 +128,12 @@ static tn_status try_kernel(void *data, const tn_kernel *kernel, tn_error *error
 {
     tn_binding *binding = data;
     TN_TRY(tn_binding_lay_out(binding, kernel->def.flags, error));
+    const tn_param *unknown = tn_scope_exceeded_by(kernel, &binding->frame.call);
+    if (unknown) {
+        binding->passed_over = kernel;
+        binding->unknown_param = unknown;
+        return TN_UNSUPPORTED;
+    }
     binding->frame.call.data = kernel->def.data;
     bool asks = kernel->def.supports && !binding->skipped;
     tn_status status = asks ? kernel->def.supports(&binding->frame.call) : TN_OK;
@@ -163,7 +170,11 @@ tn_status tn_binding_choose(tn_binding *binding, const tn_request *request, tn_e
         .accept = try_kernel,
         .data = binding,
     };
-    return tn_kernel_find(&query, &binding->kernel, error);
+    status = tn_kernel_find(&query, &binding->kernel, error);
+    if (status == TN_NOT_FOUND && binding->passed_over)
+        tn_error_append(error, "; '%s' was not written for this '%s'",
+                        binding->passed_over->info.name, binding->unknown_param->name);
+    return status;
 }
 
 bool tn_binding_is_ready_for(const tn_binding *binding, const tn_request *request)

@@ -44,6 +44,9 @@ typedef struct tn_binding {
     uint64_t generation;
     const tn_kernel *kernel;     /**< NULL for a view op. */
     const tn_device_def *device; /**< NULL on the CPU. */
+    /** For messages: a kernel whose scope the call exceeds, and the parameter that does. */
+    const tn_kernel *passed_over;
+    const tn_param *unknown_param;
     tn_signature signature;
     tn_arena arena;
 } tn_binding;

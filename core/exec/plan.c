@@ -4,6 +4,7 @@
 #include "exec/binding.h"
 #include "registry/devices.h"
 #include "registry/kernels.h"
+#include "registry/scope.h"
 
 #include <stdlib.h>
 
@@ -15,7 +16,7 @@ static bool is_constant(const tn_node *node)
 static tn_status note_supports(void *data, const tn_kernel *kernel, tn_error *error)
 {
     (void)error;
-    *(bool *)data = kernel->def.supports != NULL;
+    *(bool *)data = kernel->def.supports || tn_scope_is_partial(&kernel->scope);
     return TN_OK;
 }
 

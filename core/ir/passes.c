@@ -152,11 +152,12 @@ tn_status tn_register_core_passes(tn_registrar *registrar)
 {
     static const tn_pass_def passes[] = {
         {sizeof(tn_pass_def), TN_STAGE_SIMPLIFY, "fold",
-         "Computes what depends on no input, and makes constant attributes literal.", fold, NULL},
+         "Computes what depends on no input, and makes constant attributes literal.", fold, NULL,
+         TN_PASS_ANY_EDITION},
         {sizeof(tn_pass_def), TN_STAGE_SIMPLIFY, "cse", "Computes each repeated op once.",
-         merge_common, NULL},
+         merge_common, NULL, TN_PASS_ANY_EDITION},
         {sizeof(tn_pass_def), TN_STAGE_SIMPLIFY, "dce", "Drops ops whose results are unused.",
-         drop_dead, NULL},
+         drop_dead, NULL, TN_PASS_ANY_EDITION},
     };
     for (size_t i = 0; i < sizeof passes / sizeof passes[0]; i++)
         TN_TRY(tn_add_pass(registrar, &passes[i]));

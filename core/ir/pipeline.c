@@ -5,6 +5,7 @@
 #include "registry/devices.h"
 #include "registry/kernels.h"
 #include "registry/runtime.h"
+#include "schema/attr.h"
 #include "support/error.h"
 #include "support/sized.h"
 
@@ -16,8 +17,35 @@ typedef struct pipeline {
     tn_error *error;
 } pipeline;
 
+static bool uses_later_attribute(const tn_node *node)
+{
+    const tn_op *op = node->op;
+    for (int32_t i = op->param_count - 1; i >= 0 && (op->params[i]->flags & TN_PARAM_LATER); i--)
+        if (!tn_attr_equal(&node->args[i], &op->params[i]->default_value))
+            return true;
+    return false;
+}
+
+/* A pass that rewrote another plugin's op would drop an attribute that it has never heard of. */
+static bool understands(const tn_topic_entry *entry, const tn_program *program)
+{
+    if (entry->pass.flags & TN_PASS_ANY_EDITION)
+        return true;
+    for (const tn_node *node = program->first; node; node = node->next)
+        if (uses_later_attribute(node) &&
+            tn_op_entry_of(node->op)->entry.owner != entry->entry.owner)
+            return false;
+    return true;
+}
+
 static tn_status run_pass(const pipeline *line, const tn_topic_entry *entry)
 {
+    if (!understands(entry, line->program)) {
+        tn_log(line->program->runtime, TN_LOG_INFO,
+               "the pass '%s' is skipped: the program uses an attribute that it may not know",
+               entry->topic.name);
+        return TN_OK;
+    }
     tn_error cause;
     tn_error_write(&cause, TN_OK, "it gave no reason");
     tn_pass pass = {sizeof pass,

@@ -4,6 +4,7 @@
 #include "registry/devices.h"
 #include "registry/kernels.h"
 #include "registry/runtime.h"
+#include "registry/scope.h"
 #include "schema/schema.h"
 #include "support/error.h"
 #include "support/sized.h"
@@ -193,6 +194,7 @@ static tn_status fill_kernel(tn_entry *entry, const void *given, tn_registrar *r
     TN_TRY(own_name(entry, &def->device, "cpu", "device", "", error));
     TN_TRY(name_kernel(kernel, plugin, error));
     TN_TRY(own_name(entry, &def->lowers_to, "kernel.call", "lowered op", ".", error));
+    TN_TRY(own(entry, &def->schema, NULL, error));
     def->op = kernel->op->name;
     entry->name = def->op;
     kernel->info = (tn_kernel_info){
@@ -217,9 +219,19 @@ tn_status tn_kernel_create(tn_registrar *registrar, const tn_kernel_def *def,
     return TN_OK;
 }
 
+static tn_status fill_native_kernel(tn_entry *entry, const void *given, tn_registrar *registrar,
+                                    tn_error *error)
+{
+    TN_TRY(fill_kernel(entry, given, registrar, error));
+    tn_status status = tn_scope_settle((tn_kernel *)entry, (tn_usage){0}, error);
+    if (status != TN_OK)
+        tn_error_prefix(error, "a kernel for %s: ", entry->name);
+    return status;
+}
+
 tn_status tn_add_kernel(tn_registrar *registrar, const tn_kernel_def *def)
 {
-    return add(registrar, TN_ENTRY_KERNEL, sizeof(tn_kernel), fill_kernel, def);
+    return add(registrar, TN_ENTRY_KERNEL, sizeof(tn_kernel), fill_native_kernel, def);
 }
 
 static tn_status fill_module(tn_entry *entry, const void *given, tn_registrar *registrar,

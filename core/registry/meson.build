@@ -10,4 +10,5 @@ core_sources += files(
   'registrar.c',
   'registry.c',
   'runtime.c',
+  'scope.c',
 )

@@ -65,11 +65,18 @@ typedef struct tn_op_entry {
     uint64_t callback; /**< Which registering callback added it. */
 } tn_op_entry;
 
+/** What of its op a kernel understands; see registry/scope.h. */
+typedef struct tn_scope {
+    uint64_t unknown_params;      /**< A bit for each parameter that a call must leave out. */
+    const tn_variable *variables; /**< With the dtypes that it knows; NULL if that is all. */
+} tn_scope;
+
 typedef struct tn_kernel {
     tn_entry entry;
     tn_kernel_info info;
     tn_kernel_def def;
     const tn_op *op;
+    tn_scope scope;
     struct tn_extern *callee; /**< Of an extern; else NULL. */
 } tn_kernel;
 

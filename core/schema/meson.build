@@ -1,1 +1,1 @@
-core_sources += files('attr.c', 'coerce.c', 'element.c', 'literal.c', 'parse.c', 'schema.c')
+core_sources += files('attr.c', 'coerce.c', 'edition.c', 'element.c', 'literal.c', 'parse.c', 'schema.c')

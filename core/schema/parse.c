@@ -1,13 +1,15 @@
 /* The grammar of schemas.
  *
- *     schema  = name "(" [param {"," param}] ")" "->" results ["where" limit {"," limit}]
+ *     schema  = name "(" [params] [";" params] ")" "->" results ["where" limit {"," limit}]
+ *     params  = param {"," param}
  *     param   = type word ["=" literal]
  *     results = result | "(" [result {"," result}] ")"
  *     result  = type [word]
  *     type    = (attribute ["[]"] | element ["[" dims "]"]) ["?" | "!" | "*"]
  *     element = dtype | variable | "real(" variable ")" | "Tensor"
  *     dims    = ["..."] {"," (integer | word ["<=" word])}
- *     limit   = variable "in" "(" dtype {"," dtype} ")"
+ *     limit   = variable "in" "(" dtypes [";" dtypes] ")"
+ *     dtypes  = dtype {"," dtype}
  */
 #include "schema/schema.h"
 
@@ -276,15 +278,54 @@ static tn_status parse_result(parser *p)
     return TN_OK;
 }
 
-/* The items of a list whose opening parenthesis has been read. */
-static tn_status parse_items(parser *p, tn_status (*parse_item)(parser *))
+static tn_status parse_later_param(parser *p)
 {
-    if (tn_scan_accept(&p->scanner, ")"))
+    TN_TRY(parse_param(p));
+    tn_param *param = last(&p->params);
+    param->flags |= TN_PARAM_LATER;
+    if (tn_param_may_be_later(param))
         return TN_OK;
+    return tn_error_set(p->error, TN_INVALID,
+                        "'%s' is after the ';', so it must be an attribute with a default or a '?'",
+                        param->name);
+}
+
+typedef tn_status (*item_fn)(parser *p);
+
+static tn_status parse_some(parser *p, item_fn parse_item)
+{
     do
         TN_TRY(parse_item(p));
     while (tn_scan_accept(&p->scanner, ","));
+    return TN_OK;
+}
+
+/* The items of a list whose opening parenthesis has been read. With `parse_later`, further ones may
+ * follow a semicolon. */
+static tn_status parse_items(parser *p, item_fn parse_item, item_fn parse_later)
+{
+    char next = tn_scan_peek(&p->scanner);
+    if (next != ')' && next != ';')
+        TN_TRY(parse_some(p, parse_item));
+    if (parse_later && tn_scan_accept(&p->scanner, ";"))
+        TN_TRY(parse_some(p, parse_later));
     return tn_scan_accept(&p->scanner, ")") ? TN_OK : tn_scan_expected(&p->scanner, "',' or ')'");
+}
+
+static tn_status parse_dtypes(parser *p, tn_variable *variable)
+{
+    do {
+        tn_word word = tn_scan_word(&p->scanner);
+        tn_dtype *dtypes = tn_arena_grow(p->arena, (tn_dtype *)variable->dtypes,
+                                         (size_t)variable->dtype_count, sizeof *dtypes);
+        if (!dtypes)
+            return tn_error_memory(p->error);
+        variable->dtypes = dtypes;
+        dtypes[variable->dtype_count] = tn_dtype_find(word.text, (size_t)word.length);
+        if (dtypes[variable->dtype_count++] == TN_NO_DTYPE)
+            return expected_at(p, word, "a dtype, such as f32,");
+    } while (tn_scan_accept(&p->scanner, ","));
+    return TN_OK;
 }
 
 static tn_status parse_limit(parser *p)
@@ -296,17 +337,11 @@ static tn_status parse_limit(parser *p)
     tn_variable *variable = p->variables.items[index];
     TN_TRY(tn_scan_expect(&p->scanner, "in"));
     TN_TRY(tn_scan_expect(&p->scanner, "("));
-    tn_dtype *dtypes = NULL;
-    do {
-        word = tn_scan_word(&p->scanner);
-        dtypes = tn_arena_grow(p->arena, dtypes, (size_t)variable->dtype_count, sizeof *dtypes);
-        if (!dtypes)
-            return tn_error_memory(p->error);
-        dtypes[variable->dtype_count] = tn_dtype_find(word.text, (size_t)word.length);
-        if (dtypes[variable->dtype_count++] == TN_NO_DTYPE)
-            return expected_at(p, word, "a dtype, such as f32,");
-    } while (tn_scan_accept(&p->scanner, ","));
-    variable->dtypes = dtypes;
+    TN_TRY(parse_dtypes(p, variable));
+    int32_t first_count = variable->dtype_count;
+    if (tn_scan_accept(&p->scanner, ";"))
+        TN_TRY(parse_dtypes(p, variable));
+    variable->later_dtype_count = variable->dtype_count - first_count;
     return tn_scan_expect(&p->scanner, ")");
 }
 
@@ -375,10 +410,10 @@ static tn_status parse_schema(parser *p)
 {
     TN_TRY(parse_name(p));
     TN_TRY(tn_scan_expect(&p->scanner, "("));
-    TN_TRY(parse_items(p, parse_param));
+    TN_TRY(parse_items(p, parse_param, parse_later_param));
     TN_TRY(tn_scan_expect(&p->scanner, "->"));
     p->in_results = true;
-    TN_TRY(tn_scan_accept(&p->scanner, "(") ? parse_items(p, parse_result) : parse_result(p));
+    TN_TRY(tn_scan_accept(&p->scanner, "(") ? parse_items(p, parse_result, NULL) : parse_result(p));
     for (bool more = tn_scan_accept(&p->scanner, "where"); more;
          more = tn_scan_accept(&p->scanner, ","))
         TN_TRY(parse_limit(p));

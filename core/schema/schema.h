@@ -16,6 +16,12 @@ TN_NODISCARD tn_status tn_schema_check(tn_op *op, tn_error *error);
 /** The parameter or result called `name`, or NULL. */
 const tn_param *tn_params_find(const tn_param *const *params, int32_t count, const char *name);
 
+/** Whether an op could gain it without a change to any call or kernel. */
+static inline bool tn_param_may_be_later(const tn_param *param)
+{
+    return param->kind != TN_ARG_TENSOR && !tn_param_is_required(param);
+}
+
 bool tn_variable_allows(const tn_variable *variable, tn_dtype dtype);
 
 /** The declaration that input `index` of a call falls under. */

@@ -2,6 +2,7 @@
 
 #include "exec/view.h"
 #include "registry/kernels.h"
+#include "schema/schema.h"
 #include "text/operands.h"
 #include "text/types.h"
 
@@ -83,6 +84,9 @@ static bool take_counts(const tn_arg *given, const tn_op *op, const tn_arg *args
     for (int32_t i = 0; i < op->param_count; i++) {
         counts[i] = 0;
         if (!tn_param_takes_values(op->params[i]))
+            continue;
+        /* Text from an earlier edition of the op has no count for the attributes it lacked. */
+        if (used == given->count && tn_param_may_be_later(op->params[i]))
             continue;
         int64_t count = used < given->count ? given->ints[used++] : -1;
         int64_t most = op->params[i]->flags & TN_PARAM_LIST ? total : args[i].kind == TN_ARG_NONE;

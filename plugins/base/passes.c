@@ -30,5 +30,6 @@ static tn_status run(tn_pass *pass)
 tn_status base_add_passes(tn_registrar *registrar)
 {
     return TN_ADD_PASS(registrar, .name = "matmul-transposes", .stage = TN_STAGE_REWRITE,
-                       .doc = "Folds the transposes of its operands into a matmul.", .run = run);
+                       .doc = "Folds the transposes of its operands into a matmul.", .run = run,
+                       .flags = TN_PASS_ANY_EDITION);
 }

@@ -99,6 +99,20 @@ static PyObject *schema(PyObject *Py_UNUSED(module), PyObject *name)
                          describe_each(op->dims, op->dim_count, describe_dim));
 }
 
+static PyObject *check_edition(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *name;
+    const char *text;
+    const tn_op *op = PyArg_ParseTuple(args, "Us", &name, &text) ? find_op(name) : NULL;
+    if (!op)
+        return NULL;
+    tn_error error;
+    if (tn_op_check_edition(op, text, &error) == TN_OK)
+        Py_RETURN_NONE;
+    tn_py_raise(&error);
+    return NULL;
+}
+
 static PyObject *kernels(PyObject *Py_UNUSED(module), PyObject *name)
 {
     const tn_op *op = find_op(name);
@@ -125,6 +139,7 @@ bool tn_py_add_registry(PyObject *module)
 {
     static PyMethodDef functions[] = {
         {"schema", schema, METH_O, NULL},
+        {"check_edition", check_edition, METH_VARARGS, NULL},
         {"kernels", kernels, METH_O, NULL},
         {"op_names", op_names, METH_NOARGS, NULL},
         {"plugins", plugins, METH_NOARGS, NULL},

@@ -61,9 +61,13 @@ def _provide(need: Need) -> None:
         if not _is_registered(need.name):
             raise PluginError(complaint)
 
-    found = schema(need.name).text
-    if found.split() != need.schema.split():
-        raise PluginError(f"cannot unpickle {need.schema}, because this process has {found}")
+    try:
+        _core.check_edition(need.name, need.schema)
+    except ValueError as difference:
+        found = schema(need.name).text
+        raise PluginError(
+            f"cannot unpickle {need.schema}, because this process has {found}: {difference}"
+        ) from None
 
 
 def _load_op(need: Need) -> _core.Op:

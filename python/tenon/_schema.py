@@ -23,7 +23,7 @@ _KINDS = {
     17: "scalar",
     18: "dense",
 }
-_PARAM_FLAGS = ("optional", "inplace", "list", "shaped", "batched", "real", "mutable")
+_PARAM_FLAGS = ("optional", "inplace", "list", "shaped", "batched", "real", "mutable", "later")
 _OP_FLAGS = {
     0: "effects",
     1: "checks",

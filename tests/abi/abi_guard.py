@@ -4,18 +4,21 @@ A plugin's structs appear in no exported function, and constants in no binary at
 looks at two probes: libraries with one variable for each function, struct and constant. One
 compiler builds both, so that only the headers can make them differ.
 
-Run as a program (`./dev abi`), this freezes the headers of the current version, unless that
-has been released.
+Run as a program (`./dev abi`), this freezes the headers and the bundled ops' schemas of the current
+version, unless that has been released.
 """
 
+import json
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 INCLUDE = HERE.parents[1] / "sdk" / "include"
 CHANGELOG = HERE.parents[1] / "CHANGELOG.md"
 BASELINES = sorted(HERE.glob("frozen_*.h"))
+SCHEMA_BASELINES = sorted(HERE.glob("frozen_*.schemas"))
 
 
 def read_headers(include):
@@ -92,12 +95,18 @@ def find_version(text):
     return int(major), int(minor)
 
 
+def read_schemas(program):
+    """Of the ops that are bundled with a `tenon` program."""
+    listing = subprocess.check_output([program, "list", "--json"], env={})
+    return sorted(op["schema"] for op in json.loads(listing)["ops"])
+
+
 def released_versions():
     found = re.findall(r"^## .*plugin ABI (\d+)\.(\d+)", CHANGELOG.read_text(), flags=re.MULTILINE)
     return {(int(major), int(minor)) for major, minor in found}
 
 
-def freeze(include):
+def freeze(include, program):
     text = read_headers(include)
     major, minor = find_version(text)
     if (major, minor) in released_versions():
@@ -107,8 +116,10 @@ def freeze(include):
     frozen = HERE / f"frozen_{major}_{minor}.h"
     frozen.write_text(f"/* The headers of ABI {major}.{minor}, by `./dev abi`. */\n{text}")
     subprocess.run(["clang-format", "-i", frozen], check=True)
-    print(f"Wrote {frozen}")
+    schemas = frozen.with_suffix(".schemas")
+    schemas.write_text("".join(f"{schema}\n" for schema in read_schemas(program)))
+    print(f"Wrote {frozen} and {schemas}")
 
 
 if __name__ == "__main__":
-    freeze(INCLUDE)
+    freeze(INCLUDE, sys.argv[1])

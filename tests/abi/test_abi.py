@@ -9,6 +9,7 @@ from abi_guard import (
     BASELINES,
     HERE,
     INCLUDE,
+    SCHEMA_BASELINES,
     find_breaks,
     find_functions,
     find_version,
@@ -57,12 +58,13 @@ def test_each_plugin_exports_one_symbol(build):
 def test_the_current_version_and_each_released_one_has_a_baseline():
     frozen = {find_version(path.read_text()) for path in BASELINES}
     assert frozen == {find_version(HEADERS), *released_versions()}
+    assert [path.stem for path in SCHEMA_BASELINES] == [path.stem for path in BASELINES]
 
 
-def test_a_released_baseline_is_not_written_again(tmp_path):
+def test_a_released_baseline_is_not_written_again(tenon_program, tmp_path):
     include = edit_headers(tmp_path, (f"#define TN_ABI_MINOR {MINOR}", "#define TN_ABI_MINOR 0"))
     with pytest.raises(SystemExit, match="ABI 1.0 is released"):
-        freeze(include)
+        freeze(include, tenon_program)
 
 
 @needs_abidiff

@@ -113,7 +113,7 @@ def test_a_process_imports_the_module_of_a_python_op(elsewhere, tmp_path, monkey
     assert again(module.Roots.twice) is module.Roots.twice
     assert elsewhere(module.Roots.twice.trace(np.ones(1)).compile(), [9.0]) == 6
 
-    (tmp_path / "pickled_ops.py").write_text(MODULE.replace("T[...] x", "T[...] x, int k = 0"))
+    (tmp_path / "pickled_ops.py").write_text(MODULE.replace("T[...] x", "T[...] x, int k"))
     assert "because this process has py_op.pickled_root(" in str(elsewhere(module.pickled_root))
     (tmp_path / "pickled_ops.py").unlink()
     assert "which is from the module pickled_ops" in str(elsewhere(module.pickled_root))

@@ -72,6 +72,17 @@ def test_a_mistake_keeps_its_line_and_column(run_tenon, folder, style):
     assert f"{config}:8: unknown key" in run_tenon("list", "--config", config, status=1).stderr
 
 
+@pytest.mark.parametrize(
+    ("spellings", "calls"),
+    [("true True TRUE yes Yes Y on ON", 1), ("false False FALSE no NO n off Off", 0)],
+)
+def test_every_spelling_of_a_boolean_is_read(run_tenon, folder, spellings, calls):
+    unused = PROGRAM.replace("return %r", "return %x").encode()
+    for spelling in spellings.split():
+        program, config = save(folder, unused, f"{CONFIG}    effects: {spelling}".encode())
+        assert run_tenon("opt", program, "--config", config).stdout.count("m.erf") == calls
+
+
 def test_a_tab_in_a_config_file_is_named(run_tenon, folder):
     _, config = save(folder, b"", CONFIG.replace("  - mes", "\t- mes").encode())
     assert f"{config}:3: there is a tab" in run_tenon("list", "--config", config, status=1).stderr

@@ -155,5 +155,5 @@ tn_status base_add_chain_pass(tn_registrar *registrar)
 {
     return TN_ADD_PASS(registrar, .name = "chain", .stage = TN_STAGE_ON_REQUEST,
                        .doc = "Joins elementwise ops of one known shape. A fused group runs it.",
-                       .run = run);
+                       .run = run, .flags = TN_PASS_ANY_EDITION);
 }

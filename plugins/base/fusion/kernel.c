@@ -307,7 +307,7 @@ static tn_status add_all(tn_registrar *registrar, fusion_host *host)
     return host->ir->add_pass(registrar,
                               TN_SIZED(tn_pass_def, .name = "fuse", .stage = TN_STAGE_FUSE,
                                        .doc = "Groups ops to run together on cache-sized slices.",
-                                       .run = fusion_run_pass));
+                                       .run = fusion_run_pass, .flags = TN_PASS_ANY_EDITION));
 }
 
 tn_status base_add_fusion(tn_registrar *registrar)

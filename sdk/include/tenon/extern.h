@@ -69,6 +69,10 @@ struct tn_extern_def {
     /** TN_KERNEL_STRIDED_*, for a wrapper that finds all its operands and results through `call`.
      * Its rule names none of them. */
     uint32_t flags;
+
+    /** As in tn_kernel_def. Without it, and without `call` or `supports`, a kernel for another
+     * plugin's op gets no call that uses an optional parameter which its rule omits. ABI 1.1. */
+    const char *schema;
 };
 
 /** Registers function `name` as a kernel, with further fields of tn_extern_def, and gives the

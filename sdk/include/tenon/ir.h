@@ -36,6 +36,12 @@ enum {
     TN_STAGE_FUSE = 300,     /**< Grouping ops, which hides them from later passes. */
 };
 
+enum {
+    /** The pass reads no attribute of another plugin's op by position. Without this, it is skipped
+     * for a program in which such an op uses an attribute that its first edition lacks. */
+    TN_PASS_ANY_EDITION = 1U << 0U,
+};
+
 typedef struct tn_pass_def {
     uint32_t size;
     int32_t stage;
@@ -43,6 +49,7 @@ typedef struct tn_pass_def {
     const char *doc;
     tn_status (*run)(tn_pass *pass); /**< The host verifies the program afterwards. */
     void *data;
+    uint32_t flags; /**< TN_PASS_*. ABI 1.1. */
 } tn_pass_def;
 
 struct tn_ir {

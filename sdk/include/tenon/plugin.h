@@ -91,6 +91,10 @@ typedef struct tn_kernel_def {
     tn_call_fn open;
     void (*close)(void *state);
     const char *lowers_to; /**< Its op in lowered programs. The default is "kernel.call". */
+    /** The schema that it was written for: the op's, or an earlier edition of that. It gets no call
+     * that uses an attribute or a dtype which came later. The default is the present schema for
+     * this plugin's op, and the first edition for another's. ABI 1.1. */
+    const char *schema;
 } tn_kernel_def;
 
 /** A further plugin file that loads on first use, because it is slow to load or needs libraries

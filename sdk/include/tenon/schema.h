@@ -18,6 +18,7 @@ enum {
     TN_PARAM_BATCHED = 1U << 4U,  /**< The pattern starts with `...`. */
     TN_PARAM_REAL = 1U << 5U,     /**< A result of dtype `real(T)`. */
     TN_PARAM_MUTABLE = 1U << 6U,  /**< Scalar, IntScalar or IntArray: takes a value too. */
+    TN_PARAM_LATER = 1U << 7U,    /**< After the `;`: not in the op's first edition. ABI 1.1. */
 };
 
 /** A parameter or a result. */
@@ -49,6 +50,7 @@ typedef struct tn_variable {
     int32_t dtype_count; /**< 0 if it has no `where` clause, and so takes any dtype. */
     const tn_dtype *dtypes;
     const char *name;
+    int32_t later_dtype_count; /**< How many of `dtypes` are after the `;`. ABI 1.1. */
 } tn_variable;
 
 /** A named dimension, such as `n`. */

@@ -23,7 +23,7 @@
 #define TN_PRINTF(text, first) __attribute__((format(printf, text, first)))
 
 #define TN_ABI_MAJOR 1
-#define TN_ABI_MINOR 0
+#define TN_ABI_MINOR 1
 
 #define TN_MAX_RANK 32
 #define TN_MAX_NAME 127     /**< Bytes in the name of an op, kernel, plugin, pass or input. */

@@ -83,6 +83,11 @@ TN_API TN_NODISCARD tn_status tn_op_find_param(const tn_op *op, const char *name
 TN_API TN_NODISCARD tn_status tn_op_parse_arg(const tn_op *op, int32_t index, const char *text,
                                               tn_arg **out_arg, tn_error *error);
 
+/** Checks that `schema` is the op's, or an earlier edition of it, so that every call which was
+ * written for `schema` means the same now. Fails with TN_INVALID, and says where they part. */
+TN_API TN_NODISCARD tn_status tn_op_check_edition(const tn_op *op, const char *schema,
+                                                  tn_error *error);
+
 /** Sets `sample->data` and runs the op's `sample` callback, if it has one. */
 TN_API TN_NODISCARD tn_status tn_op_sample(const tn_op *op, tn_sample *sample);
 
