@@ -1,5 +1,4 @@
 /* `tenon call`: one op, with arguments from the command line. */
-#include "npy.h"
 #include "session.h"
 
 #include <stdlib.h>
@@ -23,7 +22,7 @@ static bool is_list_operand(const tn_param *param)
 static tn_status read_tensor(const cli_session *session, const tn_param *param, const char *path,
                              tn_tensor **tensor, tn_error *error)
 {
-    TRY(npy_read(path, tensor, error));
+    TRY(read_array_input(path, tensor, error));
     if (param->kind != TN_ARG_TENSOR || session->device.type <= TN_CPU)
         return TN_OK;
     tn_tensor *read = *tensor;

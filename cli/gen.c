@@ -60,7 +60,7 @@ static tn_status choose_and_generate(gen_job *job, const tn_op **ops, gen_fn gen
     ops[count] = NULL;
     qsort(ops, count, sizeof *ops, by_name);
     job->ops = ops;
-    TRY(output_open(option_value(job->line, &output_option), &job->out, error));
+    TRY(output_open(option_value(job->line, &output_option), CLI_OTHER, &job->out, error));
     return generate(job, error);
 }
 

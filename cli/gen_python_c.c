@@ -107,7 +107,7 @@ static tn_status open_in_folder(const gen_job *job, const char *name, FILE **out
     char path[PATH_MAX];
     if (snprintf(path, sizeof path, "%s/%s", folder ? folder : ".", name) >= (int)sizeof path)
         return fail(error, TN_IO_ERROR, "the folder's name is too long");
-    return output_open(path, out_stream, error);
+    return output_open(path, CLI_OTHER, out_stream, error);
 }
 
 static tn_status generate(const gen_job *job, tn_error *error)

@@ -18,14 +18,20 @@ static const cli_command program = {
     .commands = commands,
 };
 
+static tn_status run(int count, char **words, tn_error *error)
+{
+    if (count != 2 || strcmp(words[1], version_option.name) != 0)
+        return command_dispatch(&program, words + 1, error);
+    printf("tenon %s (plugin ABI %d.%d)\n", tn_version(), TN_ABI_MAJOR, TN_ABI_MINOR);
+    return TN_OK;
+}
+
 int main(int count, char **words)
 {
     tn_error error;
-    tn_status status = TN_OK;
-    if (count == 2 && strcmp(words[1], version_option.name) == 0)
-        printf("tenon %s (plugin ABI %d.%d)\n", tn_version(), TN_ABI_MAJOR, TN_ABI_MINOR);
-    else
-        status = command_dispatch(&program, words + 1, &error);
+    tn_status status = outputs_hold_descriptors(&error);
+    if (status == TN_OK)
+        status = run(count, words, &error);
     if (status == TN_OK)
         status = outputs_commit(&error);
     outputs_discard(NULL);

@@ -7,6 +7,7 @@ cli_sources = files(
   'gen_docs.c',
   'gen_pyi.c',
   'gen_python_c.c',
+  'inputs.c',
   'installation.c',
   'list.c',
   'main.c',

@@ -40,8 +40,10 @@ static tn_status transform(const cli_line *line, tn_runtime *runtime, const tn_p
     TRY(read_plan_options(line, runtime, &options, error));
     if (option_value(line, &steps_option))
         options.after_pass = show_step;
+    bool drawn = option_value(line, &dot_option) != NULL;
     FILE *out;
-    TRY(output_open(option_value(line, &output_option), &out, error));
+    TRY(output_open(option_value(line, &output_option), drawn ? CLI_OTHER : CLI_PROGRAM, &out,
+                    error));
 
     tn_plan *plan = NULL;
     tn_program *optimized = NULL;
@@ -49,7 +51,6 @@ static tn_status transform(const cli_line *line, tn_runtime *runtime, const tn_p
         TRY(tn_plan_create(program, &options, &plan, error));
     else
         TRY(tn_program_optimize(program, &options, &optimized, error));
-    bool drawn = option_value(line, &dot_option) != NULL;
     tn_status status = show(plan ? tn_plan_program(plan) : optimized, drawn, out, error);
     tn_plan_release(plan);
     tn_program_release(optimized);

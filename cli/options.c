@@ -1,5 +1,7 @@
 #include "options.h"
 
+#include "inputs.h"
+
 #include <stdlib.h>
 
 enum { MAX_THREADS = 1024 };
@@ -48,6 +50,9 @@ tn_status open_runtime(const cli_line *line, tn_runtime **out_runtime, tn_error 
         .size = sizeof options,
         .config = option_value(line, &config_option),
     };
+    const char *config = options.config ? options.config : getenv("TENON_CONFIG");
+    if (config)
+        TRY(input_note(config, CLI_OTHER, error));
     TRY(tn_runtime_create(&options, out_runtime, error));
     const char *plugin;
     for (int32_t i = 0; (plugin = option_at(line, &plugin_option, i)); i++) {
@@ -92,6 +97,7 @@ tn_status load_program(const cli_line *line, tn_runtime *runtime, tn_program **o
                        tn_error *error)
 {
     *out_program = NULL;
+    TRY(input_note(line->operands[0], CLI_PROGRAM, error));
     if (strcmp(line->operands[0], "-") != 0)
         return tn_program_load(runtime, line->operands[0], out_program, error);
 

@@ -13,9 +13,11 @@
 typedef struct output {
     struct output *next;
     FILE *stream;
-    bool replaces;
+    cli_contents contents;
+    bool exists;
+    struct stat old;       /* What is there, if it exists. */
     char path[PATH_MAX];   /* As the user gave it. */
-    char target[PATH_MAX]; /* Absolute, and through no link. */
+    char target[PATH_MAX]; /* Absolute, and through no link. Empty if it is written directly. */
     char draft[PATH_MAX];  /* Empty if there is none. */
 } output;
 
@@ -61,11 +63,11 @@ static mode_t default_mode(void)
     return 0666 & ~mask;
 }
 
-/* `old` describes the file to be replaced, if there is one. */
-static bool open_draft(output *file, const struct stat *old)
+static bool open_draft(output *file)
 {
+    const struct stat *old = file->exists ? &file->old : NULL;
     char draft[PATH_MAX];
-    if (!find_target(file->path, file->target) || !beside(file->target, ".tenon-XXXXXX", draft))
+    if (!beside(file->target, ".tenon-XXXXXX", draft))
         return false;
     if (old && access(file->target, W_OK) != 0)
         return false;
@@ -73,7 +75,6 @@ static bool open_draft(output *file, const struct stat *old)
     if (descriptor < 0)
         return false;
     memcpy(file->draft, draft, sizeof draft);
-    file->replaces = old != NULL;
 
     /* Only root may keep another's ownership; anyone may keep a group that they belong to. If even
      * that fails, the old group's rights must not pass to ours. */
@@ -87,50 +88,81 @@ static bool open_draft(output *file, const struct stat *old)
     return file->stream != NULL;
 }
 
-static bool is_standard_output(const struct stat *info)
+/* Whether writing both would lose or garble one. A terminal or /dev/null takes any number. */
+static bool clash(const output *a, const output *b)
+{
+    if (!a->exists || !b->exists)
+        return a->target[0] != '\0' && strcmp(a->target, b->target) == 0;
+    bool are_arrays_in_turn =
+        a->stream == b->stream && a->contents == CLI_ARRAY && b->contents == CLI_ARRAY;
+    return is_same_file(&a->old, &b->old) && !S_ISCHR(a->old.st_mode) && !are_arrays_in_turn;
+}
+
+static tn_status check_clashes(const output *file, tn_error *error)
+{
+    /* Only a draft can replace an input; a direct write would change it while it is read. */
+    cli_contents contents = file->stream == stdout ? CLI_OTHER : file->contents;
+    const char *input = file->exists ? input_lost_to(&file->old, contents) : NULL;
+    if (input)
+        return fail(error, CLI_USAGE, "writing %s would destroy the input %s", file->path, input);
+    for (const output *other = file->next; other; other = other->next) {
+        if (clash(file, other))
+            return fail(error, CLI_USAGE, "one file is named for two outputs: %s and %s",
+                        other->path, file->path);
+    }
+    return TN_OK;
+}
+
+/* Finds what is at the output's place now, or else where that place is. */
+static bool locate(output *file, const char *path)
 {
     struct stat standard;
-    return fstat(STDOUT_FILENO, &standard) == 0 && standard.st_dev == info->st_dev &&
-           standard.st_ino == info->st_ino;
+    if (fstat(STDOUT_FILENO, &standard) != 0)
+        return false;
+    file->old = standard;
+    file->exists = !path || stat(path, &file->old) == 0;
+    if (!file->exists)
+        return errno == ENOENT && find_target(file->path, file->target);
+    if (is_same_file(&file->old, &standard))
+        file->stream = stdout;
+    return file->stream || !S_ISREG(file->old.st_mode) || find_target(file->path, file->target);
 }
 
-static bool is_opened_twice(const output *file)
+tn_status output_open(const char *path, cli_contents contents, FILE **out_stream, tn_error *error)
 {
-    for (const output *other = file->next; other; other = other->next) {
-        if (file->target[0] != '\0' && strcmp(other->target, file->target) == 0)
-            return true;
-    }
-    return false;
-}
-
-tn_status output_open(const char *path, FILE **out_stream, tn_error *error)
-{
-    *out_stream = stdout;
-    if (!path || strcmp(path, "-") == 0)
-        return TN_OK;
-    struct stat info;
-    bool exists = stat(path, &info) == 0;
-    if (!exists && errno != ENOENT)
-        return fail_system(error, "write", path);
-    if (exists && is_standard_output(&info))
-        return TN_OK;
-
+    if (path && strcmp(path, "-") == 0)
+        path = NULL;
     output *file = calloc(1, sizeof *file);
     if (!file)
         return fail_memory(error);
-    snprintf(file->path, sizeof file->path, "%s", path);
+    snprintf(file->path, sizeof file->path, "%s", path ? path : "standard output");
+    file->contents = contents;
     file->next = outputs;
     outputs = file;
-    signals_catch();
-    if (exists && !S_ISREG(info.st_mode))
-        file->stream = fopen(path, "wbe");
-    else
-        open_draft(file, exists ? &info : NULL);
-    if (!file->stream)
-        return fail_system(error, "write", path);
-    if (is_opened_twice(file))
-        return fail(error, CLI_USAGE, "%s is named for two outputs", path);
+    if (!locate(file, path))
+        return fail_system(error, "write", file->path);
+    TRY(check_clashes(file, error));
+
+    if (file->stream != stdout) {
+        signals_catch();
+        if (file->target[0] == '\0')
+            file->stream = fopen(file->path, "wbe");
+        else
+            open_draft(file);
+    }
     *out_stream = file->stream;
+    return file->stream ? TN_OK : fail_system(error, "write", file->path);
+}
+
+tn_status outputs_hold_descriptors(tn_error *error)
+{
+    /* Each is opened against its direction, and is no better when opened again as /dev/stdout. */
+    for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++) {
+        const char *path = number == STDIN_FILENO ? "/dev/null" : "/dev/full";
+        if (fcntl(number, F_GETFD) < 0 &&
+            open(path, number == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0)
+            return fail_system(error, "open", path);
+    }
     return TN_OK;
 }
 
@@ -144,7 +176,8 @@ static bool flush(FILE *stream)
 /* An old file gives way only to data that would survive a power cut. */
 static bool finish(output *file)
 {
-    if (!flush(file->stream) || (file->replaces && fdatasync(fileno(file->stream)) != 0))
+    bool replaces = file->exists && file->draft[0] != '\0';
+    if (!flush(file->stream) || (replaces && fdatasync(fileno(file->stream)) != 0))
         return false;
     FILE *stream = file->stream;
     file->stream = NULL;
@@ -166,7 +199,7 @@ tn_status outputs_commit(tn_error *error)
     if (!flush(stdout))
         return fail_system(error, "write", "standard output");
     for (output *file = outputs; file; file = file->next) {
-        if (!finish(file))
+        if (file->stream != stdout && !finish(file))
             return fail_system(error, "write", file->path);
     }
     signals_hold(true);
@@ -187,7 +220,7 @@ void outputs_discard(FILE *spared)
         }
         if (file->draft[0] != '\0')
             unlink(file->draft);
-        if (file->stream)
+        if (file->stream && file->stream != stdout)
             fclose(file->stream);
         *link = file->next;
         free(file);

@@ -5,13 +5,20 @@
 #ifndef TENON_CLI_OUTPUT_H
 #define TENON_CLI_OUTPUT_H
 
-#include "status.h"
+#include "inputs.h"
+
+/** Makes each standard descriptor that is closed one that fails, so that no file gets its number.
+ * Call it before any is opened. */
+tn_status outputs_hold_descriptors(tn_error *error);
 
 /** Opens a stream whose contents replace the file at `path` on commit.
  *
  * A symbolic link is followed, and an existing file's permissions are kept. NULL and "-" mean
- * standard output. That, a pipe or a device cannot be replaced, and is written to directly. */
-tn_status output_open(const char *path, FILE **out_stream, tn_error *error);
+ * standard output. That, a pipe or a device cannot be replaced, and is written to directly.
+ *
+ * It refuses a file that is an input which `contents` may not replace, so note those first. It also
+ * refuses another output's file, except that arrays may follow each other on standard output. */
+tn_status output_open(const char *path, cli_contents contents, FILE **out_stream, tn_error *error);
 
 /** Closes the open outputs and flushes standard output. Only if every write succeeded does it
  * put the files in place. */

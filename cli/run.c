@@ -1,5 +1,4 @@
 /* `tenon run`: a program, with its inputs from .npy files. */
-#include "npy.h"
 #include "session.h"
 
 #include <stdlib.h>
@@ -57,7 +56,7 @@ static tn_status read_inputs(cli_session *session, const tn_program *program, tn
 
     tn_status status = bind_inputs(session->line->operands + 1, &inputs, error);
     for (int32_t i = 0; status == TN_OK && i < inputs.count; i++)
-        status = npy_read(inputs.paths[i], &session->inputs[i], error);
+        status = read_array_input(inputs.paths[i], &session->inputs[i], error);
     free(inputs.names);
     return status;
 }

@@ -28,6 +28,12 @@ bool split_named(const char *word, char name[TN_MAX_NAME + 1], const char **out_
     return is_named;
 }
 
+tn_status read_array_input(const char *path, tn_tensor **out_tensor, tn_error *error)
+{
+    TRY(input_note(path, CLI_ARRAY, error));
+    return npy_read(path, out_tensor, error);
+}
+
 static tn_status open_session(cli_session *session, tn_error *error)
 {
     const cli_line *line = session->line;
@@ -87,9 +93,12 @@ tn_status session_expect(cli_session *session, int32_t count, bool exact, tn_err
 
     const char *path;
     for (int32_t i = 0; (path = option_at(session->line, &result_option, i)); i++)
-        TRY(output_open(path, &session->files[i], error));
+        TRY(output_open(path, CLI_ARRAY, &session->files[i], error));
+    if (count > 0 && !option_value(session->line, &result_option))
+        TRY(output_open(NULL, CLI_OTHER, &session->files[0], error));
     if (session->trace)
-        TRY(output_open(option_value(session->line, &trace_option), &session->trace_file, error));
+        TRY(output_open(option_value(session->line, &trace_option), CLI_OTHER, &session->trace_file,
+                        error));
     signals_cancel(session->context);
     return TN_OK;
 }
@@ -134,7 +143,7 @@ static tn_status deliver_results(cli_session *session, tn_error *error)
         }
         if (present > 1)
             print_name(session->op, i);
-        print_tensor(stdout, view);
+        print_tensor(session->files[0], view);
     }
     return TN_OK;
 }

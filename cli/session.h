@@ -21,7 +21,7 @@ typedef struct cli_session {
     tn_tensor **results; /**< From session_expect; released likewise. */
     int32_t result_count;
     const tn_op *op; /**< If set, it names the results. */
-    FILE **files;    /**< One for each `-o`. */
+    FILE **files;    /**< One for each `-o`; without any, standard output. */
     tn_trace *trace;
     FILE *trace_file;
 } cli_session;
@@ -35,6 +35,9 @@ tn_status session_run(const cli_line *line, session_fn compute, tn_error *error)
 /** Makes room for `count` results, and opens their files so that a wrong path shows before the work
  * is done. With `exact`, none will be absent. From here on, Ctrl-C cancels the context. */
 tn_status session_expect(cli_session *session, int32_t count, bool exact, tn_error *error);
+
+/** Reads a .npy file, and notes it as an input. */
+tn_status read_array_input(const char *path, tn_tensor **out_tensor, tn_error *error);
 
 /** Whether `word` is NAME=VALUE, where NAME has no slash. If so, copies NAME and points at VALUE;
  * if not, `*out_value` is the whole word. */

@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import shutil
 import signal
 import stat
 import subprocess
@@ -153,3 +154,95 @@ def test_a_full_standard_output_is_a_failure(run_tenon):
 
     result = run_tenon("--version", preexec_fn=redirect, status=1)
     assert "cannot write standard output: No space left" in result.stderr
+
+
+@pytest.fixture
+def inputs(tmp_path, build):
+    """One of each kind, with a symbolic and a hard link to it. Gives their contents."""
+    (tmp_path / "p.mlir").write_text("func.func @main(%x: tensor<?xf64>) { return %x }")
+    (tmp_path / "c.yaml").write_text("plugins: [./libprobe.so]")
+    shutil.copy(build / "tests/c/libprobe.so", tmp_path)
+    for path in list(tmp_path.iterdir()):
+        (tmp_path / f"soft-{path.name}").symlink_to(path.name)
+        (tmp_path / f"hard-{path.name}").hardlink_to(path)
+    return {path: path.read_bytes() for path in tmp_path.iterdir()}
+
+
+@pytest.mark.parametrize("link", ["", "soft-", "hard-"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "call base.neg x.npy --trace {}x.npy",
+        "call base.stack {}x.npy --trace x.npy",
+        "call base.neg 1 --config c.yaml -o {}c.yaml",
+        "call base.neg 1 --config c.yaml -o {}libprobe.so",
+        "run p.mlir x.npy -o {}p.mlir",
+        "run p.mlir x.npy --trace {}p.mlir",
+        "run p.mlir x.npy --trace {}x.npy",
+        "opt p.mlir --dot -o {}p.mlir",
+        "opt p.mlir --config c.yaml -o {}c.yaml",
+        "gen docs --config c.yaml -o {}c.yaml",
+        "gen c --plugin ./libprobe.so -o {}libprobe.so",
+        "call base.neg 1 -o old.npy --trace {}old.npy",
+        "call probe.pair x.npy --config c.yaml -o old.npy -o {}old.npy",
+    ],
+)
+def test_an_output_destroys_no_input_or_output(run_tenon, tmp_path, inputs, command, link):
+    message = run_tenon(*command.format(link).split(), status=2).stderr
+    assert "would destroy the input" in message or "two outputs" in message
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == inputs
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "tenon call base.neg - --trace x.npy < x.npy",
+        "tenon call base.neg x.npy -o - 1<> x.npy",
+        "tenon call base.neg x.npy >> x.npy",
+        "tenon call base.neg 1 --trace old.npy >> old.npy",
+        "tenon call base.neg 1 --trace -",
+        "tenon call base.neg 1 -o - --trace /dev/stdout",
+        "tenon call base.neg 1 -o new --trace ./new",
+        "TENON_CONFIG=c.yaml tenon call base.neg 1 --trace c.yaml",
+    ],
+)
+def test_nor_does_it_through_a_standard_stream(shell, tmp_path, inputs, command):
+    message = shell(command, status=2)
+    assert "would destroy the input" in message or "two outputs" in message
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == inputs
+
+
+def test_outputs_that_may_share_a_file(probe, tmp_path, inputs):
+    both = probe("call", "probe.pair", "x.npy", "-o", "-", "-o", "-", text=False).stdout
+    assert both.count(b"NUMPY") == 2
+    probe("call", "probe.pair", "x.npy", *["-o", "/dev/null"] * 2, "--trace", "/dev/null")
+    assert json.loads(probe("call", "probe.copy", 1, "-o", "y.npy", "--trace", "-").stdout)
+    probe("opt", "p.mlir", "-o", "p.mlir")
+    assert "-> tensor<?xf64>" in (tmp_path / "p.mlir").read_text()
+
+
+def closing(*numbers):
+    return lambda: [os.close(number) for number in numbers]
+
+
+@pytest.mark.parametrize("closed", [[1], [0, 1], [0, 1, 2]])
+@pytest.mark.parametrize("output", [[], ["-o", "-"], ["-o", "/dev/stdout"]])
+def test_a_closed_standard_output_is_a_failure(run_tenon, tmp_path, closed, output):
+    call = ["call", "base.neg", "x.npy", *output, "--trace", "t.json"]
+    message = run_tenon(*call, preexec_fn=closing(*closed), status=1).stderr
+    assert 2 in closed or "Bad file descriptor" in message
+    for trace in tmp_path.glob("t.json"):
+        assert json.loads(trace.read_text())
+
+
+def test_a_closed_standard_input_is_a_failure(run_tenon):
+    for command in (["call", "base.neg", "-"], ["opt", "-"]):
+        message = run_tenon(*command, preexec_fn=closing(0), status=1).stderr
+        assert "cannot read standard input" in message
+
+
+@pytest.mark.parametrize("closed", [[2], [0, 1, 2]])
+def test_nothing_meant_for_a_closed_stream_lands_in_a_file(run_tenon, tmp_path, inputs, closed):
+    expected = run_tenon("opt", "p.mlir").stdout
+    run_tenon("opt", "p.mlir", "--print-after-all", "-o", "q.mlir", preexec_fn=closing(*closed))
+    assert (tmp_path / "q.mlir").read_text() == expected
