@@ -13,13 +13,14 @@ static bool on_right_side(const tn_call *call)
     return call->op->attr_count > LEFT_SIDE && !option(call, LEFT_SIDE);
 }
 
-static la_operand describe_operand(const tn_call *call, la_role role, const tn_view *view,
-                                   int32_t batch_rank)
+static la_operand describe_operand(const tn_call *call, const la_recipe *recipe, la_role role,
+                                   const tn_view *view, int32_t batch_rank)
 {
+    bool has_rows = on_right_side(call) || recipe->sums_points;
     int64_t rows = view->rank > batch_rank ? view->shape[batch_rank] : 1;
     int64_t columns = view->rank > batch_rank + 1 ? view->shape[batch_rank + 1] : 1;
     la_matrix item = {NULL, rows, columns, columns, 1};
-    if ((role == LA_TRIANGLE && option(call, UPPER)) || (role == LA_COLUMNS && on_right_side(call)))
+    if ((role == LA_TRIANGLE && option(call, UPPER)) || (role == LA_COLUMNS && has_rows))
         item = la_transposed(&item);
     return (la_operand){role, item, tn_dtype_size(view->dtype)};
 }
@@ -31,7 +32,8 @@ static void describe_operands(la_batch *batch, const tn_call *call, int32_t batc
                                                : batch->recipe->outputs[track - LA_FIRST_OUTPUT];
         if (role == LA_ABSENT)
             continue;
-        batch->operands[track] = describe_operand(call, role, la_view_of(call, track), batch_rank);
+        batch->operands[track] =
+            describe_operand(call, batch->recipe, role, la_view_of(call, track), batch_rank);
         if (role == LA_COLUMNS)
             batch->k = batch->operands[track].item.columns;
     }

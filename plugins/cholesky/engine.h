@@ -154,14 +154,21 @@ struct la_engine {
     void (*clear_upper)(const la_matrix *matrix, bool diagonal);
     /** to += alpha from */
     void (*add)(const la_matrix *to, double alpha, const la_matrix *from);
-    /** to = alpha weight from, where `weight` is one element. */
+    /** to = alpha weight from, where `weight` is one element, or has a row for each column. */
     void (*scale)(const la_matrix *to, double alpha, const la_matrix *weight,
                   const la_matrix *from);
+    /** Zeroes each column whose row of `weights` is zero. */
+    void (*drop_columns)(const la_matrix *matrix, const la_matrix *weights);
+    /** Sets the one element `to` to the sum of the column `from`. */
+    void (*add_up)(const la_matrix *to, const la_matrix *from);
     /** Sets `to`, which is real, to log det(L L^H). */
     void (*log_determinant)(const la_matrix *to, const la_matrix *l);
     /** Sets the row `to` to the normal log density of each column of `whitened`. */
     void (*log_density)(const la_matrix *to, const la_matrix *log_determinant,
                         const la_matrix *whitened);
+    /** Whitening turns an infinite distance into NaN. This sets each NaN in the row `to` to -inf,
+     * unless that column of x - mean has a NaN itself. */
+    void (*mend_density)(const la_matrix *to, const la_matrix *x, const la_matrix *mean);
 };
 
 /** Does pieces `begin` to `end` of a primitive, with `buffer` to itself. */

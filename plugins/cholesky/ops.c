@@ -124,6 +124,13 @@ static void add_gradients(tn_registrar *registrar)
                         "-> (T[..., n] grad_x, T[..., n] grad_mean, T[..., n, n] grad_cov)" REAL,
               .doc = "The gradients of mvn_logpdf. `grad_cov` is symmetric.",
               .sample = la_sample_covariance);
+    TN_ADD_OP(registrar,
+              .schema = "la.mvn_logpdf_grad_summed(T[..., m, n] x, T[..., m, n] mean, "
+                        "T[..., n, n] cov, T[..., m] grad_out) -> (T[..., m, n] grad_x, "
+                        "T[..., m, n] grad_mean, T[..., n, n] grad_cov)" REAL,
+              .doc = "The gradients of mvn_logpdf at m points that share a covariance. `grad_cov` "
+                     "is their sum.",
+              .sample = la_sample_covariance);
 }
 
 void la_add_ops(tn_registrar *registrar)

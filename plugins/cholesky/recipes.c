@@ -89,6 +89,7 @@ static void mvn_logpdf(la_worker *worker)
     subtract_mean(worker, whitened);
     engine->solve(worker, &worker->factor, LA_FORWARD, whitened, whitened);
     engine->log_density(&worker->out[0], log_determinant, whitened);
+    engine->mend_density(&worker->out[0], &worker->in[0], &worker->in[1]);
 }
 
 /* L^-T S L^-1, where S is symmetric, and its lower triangle is that of L^T G / 2. */
@@ -197,6 +198,29 @@ static void mvn_logpdf_grad(la_worker *worker)
     engine->scale(grad_covariance, -0.5, cotangent, grad_covariance);
 }
 
+/* The same for the columns of Z, and for A the sum: (Z diag(G) Z^T - sum(G) A^-1) / 2. */
+static void mvn_logpdf_grad_summed(la_worker *worker)
+{
+    const la_engine *engine = worker->engine;
+    const la_matrix *inverse = &worker->scratch[0];
+    const la_matrix *total = &worker->scratch[1];
+    const la_matrix *cotangents = &worker->in[3];
+    const la_matrix *z = &worker->out[0];
+    const la_matrix *grad_mean = &worker->out[1];
+    const la_matrix *grad_covariance = &worker->out[COVARIANCE];
+
+    factor_and_invert(worker, COVARIANCE, inverse);
+    subtract_mean(worker, z);
+    engine->drop_columns(z, cotangents);
+    engine->solve(worker, &worker->factor, LA_BOTH, z, z);
+    engine->scale(grad_mean, 1, cotangents, z);
+    engine->add_up(total, cotangents);
+    engine->scale(grad_covariance, -0.5, total, inverse);
+    outer_lower(worker, grad_covariance, grad_covariance, 0.5, grad_mean, z);
+    engine->mirror(grad_covariance);
+    engine->scale(z, -1, cotangents, z);
+}
+
 const la_recipe la_recipes[] = {
     {.op = "la.cholesky",
      .run = cholesky,
@@ -250,43 +274,60 @@ const la_recipe la_recipes[] = {
      .run = cholesky_grad,
      .inputs = {LA_TRIANGLE, LA_TRIANGLE},
      .outputs = {LA_SQUARE},
-     .scratch = {LA_SQUARE, LA_SQUARE}},
+     .scratch = {LA_SQUARE, LA_SQUARE},
+     .is_gradient = true},
     {.op = "la.cholesky_ex_grad",
      .run = cholesky_grad,
      .inputs = {LA_TRIANGLE, LA_TRIANGLE},
      .outputs = {LA_SQUARE},
-     .scratch = {LA_SQUARE, LA_SQUARE}},
+     .scratch = {LA_SQUARE, LA_SQUARE},
+     .is_gradient = true},
     {.op = "la.triangular_solve_grad",
      .run = triangular_solve_grad,
      .inputs = {LA_TRIANGLE, LA_COLUMNS, LA_COLUMNS},
-     .outputs = {LA_TRIANGLE, LA_COLUMNS}},
+     .outputs = {LA_TRIANGLE, LA_COLUMNS},
+     .is_gradient = true},
     {.op = "la.cholesky_solve_grad",
      .run = cholesky_solve_grad,
      .inputs = {LA_TRIANGLE, LA_COLUMNS, LA_COLUMNS},
      .outputs = {LA_TRIANGLE, LA_COLUMNS},
-     .scratch = {LA_SQUARE, LA_COLUMNS}},
+     .scratch = {LA_SQUARE, LA_COLUMNS},
+     .is_gradient = true},
     {.op = "la.cholesky_inverse_grad",
      .run = cholesky_inverse_grad,
      .inputs = {LA_TRIANGLE, LA_SQUARE, LA_SQUARE},
      .outputs = {LA_TRIANGLE},
-     .scratch = {LA_SQUARE}},
+     .scratch = {LA_SQUARE},
+     .is_gradient = true},
     {.op = "la.spd_solve_grad",
      .run = spd_solve_grad,
      .inputs = {LA_TRIANGLE, LA_COLUMNS, LA_COLUMNS},
      .outputs = {LA_SQUARE, LA_COLUMNS},
-     .factors = true},
+     .factors = true,
+     .is_gradient = true},
     {.op = "la.spd_logdet_grad",
      .run = spd_logdet_grad,
      .inputs = {LA_TRIANGLE, LA_NUMBER},
      .outputs = {LA_SQUARE},
      .scratch = {LA_SQUARE},
-     .factors = true},
+     .factors = true,
+     .is_gradient = true},
     {.op = "la.mvn_logpdf_grad",
      .run = mvn_logpdf_grad,
      .inputs = {LA_COLUMNS, LA_COLUMNS, LA_TRIANGLE, LA_NUMBER},
      .outputs = {LA_COLUMNS, LA_COLUMNS, LA_SQUARE},
      .scratch = {LA_SQUARE, LA_COLUMNS},
      .matrix = COVARIANCE,
-     .factors = true},
+     .factors = true,
+     .is_gradient = true},
+    {.op = "la.mvn_logpdf_grad_summed",
+     .run = mvn_logpdf_grad_summed,
+     .inputs = {LA_COLUMNS, LA_COLUMNS, LA_TRIANGLE, LA_NUMBER},
+     .outputs = {LA_COLUMNS, LA_COLUMNS, LA_SQUARE},
+     .scratch = {LA_SQUARE, LA_NUMBER},
+     .matrix = COVARIANCE,
+     .factors = true,
+     .is_gradient = true,
+     .sums_points = true},
     {.op = NULL},
 };

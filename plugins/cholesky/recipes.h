@@ -25,6 +25,9 @@ typedef struct la_recipe {
     bool factors;        /**< It needs the worker's `factor`. */
     bool returns_factor; /**< That is its first result, and all that it computes. */
     bool merges;         /**< Items with the same matrix may be given as further columns. */
+    bool is_gradient;    /**< Its last input is a cotangent; where that is zero, so are results. */
+    /** An item has k points, whose vectors are its rows, and whose numbers are k x 1. */
+    bool sums_points;
 } la_recipe;
 
 /** Ends with a recipe whose `op` is NULL. */

@@ -164,8 +164,88 @@ START_TEST(large_gradients_match_central_differences)
 }
 END_TEST
 
+static void fill_item(tn_tensor *tensor, int64_t item, double value)
+{
+    int64_t size = count_of(tensor) / tn_tensor_view(tensor)->shape[0];
+    for (int64_t index = 0; index < size; index++)
+        set(tensor, item * size + index, value);
+}
+
+/* An item is NaN in all that cannot make the op fail, and its cotangent is zero. */
+static void check_unused_item(signature kind, problem size, unsigned options, tn_dtype precision)
+{
+    trial use = make_trial(kind, size, options);
+    int unused = size.batch / 2;
+    fill_item(use.cotangent, unused, 0);
+    tn_tensor *expected[3] = {NULL};
+    find_gradients(&use, precision, expected);
+
+    fill_item(use.result, unused, NAN);
+    for (int32_t index = 0; index < use.op->operand_count; index++)
+        if (kind.operands[index] != 's')
+            fill_item(use.args[index].tensor, unused, NAN);
+    tn_tensor *actual[3] = {NULL};
+    find_gradients(&use, precision, actual);
+    for (int32_t index = 0; index < use.op->operand_count; index++) {
+        fill_item(expected[index], unused, 0);
+        for (int64_t at = count_of(actual[index]) - 1; at >= 0; at--)
+            ck_assert_msg(get(actual[index], at) == get(expected[index], at), "%s", kind.op);
+    }
+}
+
+START_TEST(an_item_whose_cotangent_is_zero_has_zero_gradients)
+{
+    use_variant(_i, 1);
+    tn_dtype precision = dtype;
+    dtype = TN_F64;
+    for (int op = 0; op < LENGTH(signatures); op++)
+        for (int index = 0; index < 6; index++)
+            check_unused_item(signatures[op], problems[index], (unsigned)index, precision);
+}
+END_TEST
+
+static tn_tensor *summed_over_points(const tn_tensor *matrices, problem size)
+{
+    tn_tensor *sums = random_tensor(SHAPE(size.batch, size.n, size.n));
+    int64_t square = (int64_t)size.n * size.n;
+    for (int64_t at = 0; at < size.batch * square; at++) {
+        number sum = 0;
+        for (int64_t point = 0; point < size.k; point++)
+            sum += get(matrices, (at / square * size.k + point) * square + at % square);
+        set(sums, at, sum);
+    }
+    return sums;
+}
+
+START_TEST(summed_gradients_are_the_sums_of_the_points)
+{
+    use_variant(_i, 1);
+    for (const problem *size = problems; size < problems + LENGTH(problems); size++) {
+        tn_tensor *x = random_tensor(SHAPE(size->batch, size->k, size->n));
+        tn_tensor *cov = random_definite(size->batch, size->n, 4, 2);
+        tn_tensor *cotangent = random_tensor(SHAPE(size->batch, size->k));
+        if (size->k > 1) {
+            set(x, size->n, NAN);
+            set(cotangent, 1, 0);
+        }
+        tn_arg args[] = {TENSOR(x), TENSOR(random_like(x)), TENSOR(cov), TENSOR(cotangent)};
+        tn_tensor *sums[3] = {NULL};
+        assert_ok(call_op("la.mvn_logpdf_grad_summed", args, 4, sums, 3));
+        args[2] = TENSOR(view_of(cov, 0, SHAPE(size->batch, 1, size->n, size->n), NULL));
+        tn_tensor *each[3] = {NULL};
+        assert_ok(call_op("la.mvn_logpdf_grad", args, 4, each, 3));
+        each[2] = summed_over_points(each[2], *size);
+        for (int index = 0; index < 3; index++)
+            ck_assert_double_lt(relative_difference(sums[index], each[index]), 100 * epsilon());
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, an_item_whose_cotangent_is_zero_has_zero_gradients, 0,
+                        REAL_VARIANTS);
+    tcase_add_loop_test(tests, summed_gradients_are_the_sums_of_the_points, 0, REAL_VARIANTS);
     tcase_add_loop_test(tests, gradients_match_central_differences, 0, REAL_VARIANTS);
     tcase_add_loop_test(tests, large_gradients_match_central_differences, 0, SIMD_VARIANTS);
 }

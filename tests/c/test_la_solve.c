@@ -161,6 +161,47 @@ START_TEST(log_densities_follow_the_formula)
 }
 END_TEST
 
+/* Each kind of point comes in turn, and is far or NaN in the element that its place decides. */
+static void check_distant_points(int n, int count, bool shares_mean, bool shares_covariance)
+{
+    enum { NEAR, FAR, FAR_MEAN, OVERFLOWS, NOT_A_NUMBER, FAR_AND_NAN, BOTH_FAR, KINDS };
+    tn_tensor *x = random_tensor(SHAPE(count, n));
+    tn_tensor *mean = random_tensor(SHAPE(shares_mean ? 1 : count, n));
+    tn_tensor *cov = random_definite(shares_covariance ? 1 : count, n, 2, 1e-4);
+    int kinds[300];
+    for (int item = 0; item < count; item++) {
+        int kind = (item + 1) % KINDS;
+        kinds[item] = kind = shares_mean && (kind == FAR_MEAN || kind == BOTH_FAR) ? NEAR : kind;
+        int at = item * n + item / KINDS % (n - 1);
+        if (kind == FAR || kind == FAR_AND_NAN || kind == BOTH_FAR)
+            set(x, at, INFINITY);
+        if (kind == FAR_MEAN || kind == BOTH_FAR)
+            set(mean, at, INFINITY);
+        if (kind == OVERFLOWS)
+            set(x, at, is_single() ? -3e38 : -1e308);
+        if (kind == NOT_A_NUMBER || kind == FAR_AND_NAN)
+            set(x, item * n + n - 1, NAN);
+    }
+    tn_tensor *result = result_of("la.mvn_logpdf", ARGS(TENSOR(x), TENSOR(mean), TENSOR(cov)));
+    for (int item = 0; item < count; item++) {
+        double density = creal(get(result, item));
+        ck_assert_msg(kinds[item] == NEAR           ? isfinite(density)
+                      : kinds[item] >= NOT_A_NUMBER ? isnan(density)
+                                                    : density == -INFINITY,
+                      "n %d, item %d of %d is %g", n, item, count, density);
+    }
+}
+
+START_TEST(an_infinitely_distant_point_has_no_density)
+{
+    static const int sizes[][2] = {{2, 1}, {5, 1}, {3, 40}, {9, 300}, {70, 15}};
+    use_variant(_i, 1);
+    for (int index = 0; index < LENGTH(sizes); index++)
+        for (int shared = 0; shared < 3; shared++)
+            check_distant_points(sizes[index][0], sizes[index][1], shared > 1, shared > 0);
+}
+END_TEST
+
 START_TEST(failures_name_the_first_matrix_and_the_place)
 {
     static const char singular[] = "matrix [5] is singular (diagonal element 3 is zero)";
@@ -237,6 +278,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, an_infinitely_distant_point_has_no_density, 0, REAL_VARIANTS);
     tcase_add_loop_test(tests, triangular_solve_honours_every_option, 0, ALL_VARIANTS);
     tcase_add_loop_test(tests, definite_systems_are_solved_and_inverted, 0, ALL_VARIANTS);
     tcase_add_loop_test(tests, log_determinants_neither_overflow_nor_underflow, 0, ALL_VARIANTS);

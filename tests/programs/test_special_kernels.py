@@ -53,6 +53,21 @@ def test_a_nan_point_spoils_only_itself():
     assert spoiled.sum() == 5
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("n", [2, 7])
+def test_an_infinite_point_or_mean_has_no_density(n, dtype):
+    x, means, covariances = (array.astype(dtype) for array in problem(100, 19, n))
+    covariances[::2] = np.eye(n)
+    x[[3, 50, 99], 0] = means[[4, 17], 0] = np.inf
+    x[50, 1] = np.nan
+    with np.errstate(invalid="ignore"):
+        distances = np.abs(x[:, None] - means).sum(-1)
+    by_point = logpdf(x[:, None], means, covariances)
+    for densities in (by_point, logpdf(x, means[:, None], covariances[:, None]).T):
+        np.testing.assert_array_equal(np.isnan(densities), np.isnan(distances))
+        np.testing.assert_array_equal(densities == -np.inf, distances == np.inf)
+
+
 def solve(*arguments):
     with tenon.options(kernel="rows"):
         return tenon.triangular_solve(*arguments)

@@ -107,7 +107,8 @@ static void add(const la_matrix *to, double alpha, const la_matrix *from)
     }
 }
 
-static void scale(const la_matrix *to, double alpha, const la_matrix *weight, const la_matrix *from)
+static void scale_evenly(const la_matrix *to, double alpha, const la_matrix *weight,
+                         const la_matrix *from)
 {
     la_matrix target = oriented(to, to);
     la_matrix source = oriented(from, to);
@@ -122,6 +123,41 @@ static void scale(const la_matrix *to, double alpha, const la_matrix *weight, co
             for (int64_t column = 0; column < target.columns; column++)
                 products[column * target.column_stride] =
                     factor * values[column * source.column_stride];
+    }
+}
+
+static void scale(const la_matrix *to, double alpha, const la_matrix *weight, const la_matrix *from)
+{
+    int64_t width = weight->rows == 1 ? to->columns : 1;
+    for (int64_t index = 0; index < weight->rows; index++) {
+        la_matrix target = slice(to, 0, index, to->rows, width);
+        la_matrix source = slice(from, 0, index, to->rows, width);
+        la_matrix factor = slice(weight, index, 0, 1, 1);
+        scale_evenly(&target, alpha, &factor, &source);
+    }
+}
+
+/* One item's part of an element that is real. */
+static inline real *part(const la_matrix *matrix, int64_t row, int64_t column, int64_t lane)
+{
+    return (real *)at(matrix, row, column) + lane;
+}
+
+static void drop_columns(const la_matrix *matrix, const la_matrix *weights)
+{
+    for (int64_t column = 0; column < matrix->columns; column++)
+        for (int64_t lane = 0; lane < ELEMENT_LANES; lane++)
+            for (int64_t row = 0; *part(weights, column, 0, lane) == 0 && row < matrix->rows; row++)
+                *part(matrix, row, column, lane) = 0;
+}
+
+static void add_up(const la_matrix *to, const la_matrix *from)
+{
+    for (int64_t lane = 0; lane < ELEMENT_LANES; lane++) {
+        double sum = 0;
+        for (int64_t row = 0; row < from->rows; row++)
+            sum += *part(from, row, 0, lane);
+        *part(to, 0, 0, lane) = (real)sum;
     }
 }
 
@@ -161,6 +197,20 @@ static void log_density(const la_matrix *to, const la_matrix *determinant,
         *at(to, 0, column) = (real)-0.5 * (squares[column] + constant);
 }
 
+static void mend_density(const la_matrix *to, const la_matrix *x, const la_matrix *mean)
+{
+    for (int64_t column = 0; column < to->columns; column++) {
+        for (int64_t lane = 0; lane < ELEMENT_LANES; lane++) {
+            bool is_far = isnan(*part(to, 0, column, lane));
+            for (int64_t row = 0; is_far && row < x->rows; row++)
+                is_far = !isnan(*part(x, row, column, lane) - *part(mean, row, column, lane));
+            if (is_far)
+                *part(to, 0, column, lane) = -INFINITY;
+        }
+    }
+}
+
 #define ELEMENTWISE_PRIMITIVES                                                                     \
     .lanes = ELEMENT_LANES, .element_bytes = sizeof(element), .clear_upper = clear_upper,          \
-    .add = add, .scale = scale, .log_determinant = log_determinant, .log_density = log_density
+    .add = add, .scale = scale, .log_determinant = log_determinant, .log_density = log_density,    \
+    .mend_density = mend_density, .drop_columns = drop_columns, .add_up = add_up

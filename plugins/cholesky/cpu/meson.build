@@ -8,6 +8,7 @@ la_recipes = static_library(
   '../recipes.c',
   'run.c',
   'schedule.c',
+  'unused.c',
   c_args: la_args,
   dependencies: sdk,
   gnu_symbol_visibility: 'hidden',

@@ -2,6 +2,7 @@
 #include "schedule.h"
 
 #include "backlog.h"
+#include "unused.h"
 
 #include <stdlib.h>
 
@@ -204,7 +205,7 @@ void la_add_kernel(tn_registrar *registrar, const la_recipe *recipe, tn_kernel_d
     kernel->op = recipe->op;
     kernel->flags = TN_KERNEL_STRIDED_BATCH;
     kernel->data = (void *)recipe;
-    kernel->run = la_schedule_run;
+    kernel->run = recipe->is_gradient ? la_run_gradient : la_schedule_run;
     kernel->forget = free;
     registrar->host->add_kernel(registrar, kernel);
 }

@@ -64,9 +64,18 @@ __device__ void set_element(const la_step &step, int64_t item, int64_t row, int6
     case LA_ADD:
         to.real(row, column) += static_cast<Real>(step.alpha) * from.real(row, column);
         break;
-    case LA_SCALE:
-        to.real(row, column) = static_cast<Real>(step.alpha) *
-                               Items(step, step.other, item).real() * from.real(row, column);
+    case LA_SCALE: {
+        Real weight = Items(step, step.other, item).real(step.other.first.rows > 1 ? column : 0);
+        to.real(row, column) = static_cast<Real>(step.alpha) * weight * from.real(row, column);
+        break;
+    }
+    case LA_DROP_COLUMNS:
+        if (Items(step, step.other, item).real(column) == 0)
+            target = {};
+        break;
+    case LA_CLEAR_UNUSED:
+        if (*info_of(step, step.other, item) == 0)
+            target = {};
         break;
     case LA_SPOIL:
     case LA_FINISH_FACTOR:
@@ -93,6 +102,38 @@ template <typename Real, int PARTS> __device__ void sum_item(const la_step &step
     if (step.action == LA_LOG_DENSITY)
         sum = -0.5 * (sum + Matrix<Real, 1>(step, step.other, item).real());
     Matrix<Real, 1>(step, step.to, item).real() = static_cast<Real>(sum);
+}
+
+template <typename Real> __device__ void add_up(const la_step &step, int64_t item)
+{
+    Matrix<Real, 1> from(step, step.from, item);
+    double sum = 0;
+    for (int64_t row = 0; row < from.shape.rows; row++)
+        sum += from.real(row);
+    Matrix<Real, 1>(step, step.to, item).real() = static_cast<Real>(sum);
+}
+
+template <typename Real> __device__ void mend_density(const la_step &step, int64_t item)
+{
+    Matrix<Real, 1> x(step, step.from, item);
+    Matrix<Real, 1> mean(step, step.other, item);
+    Real &density = Matrix<Real, 1>(step, step.to, item).real();
+    bool is_far = isnan(density);
+    for (int64_t row = 0; is_far && row < x.shape.rows; row++)
+        is_far = !isnan(x.real(row) - mean.real(row));
+    if (is_far)
+        density = static_cast<Real>(-INFINITY);
+}
+
+template <typename Real> __device__ void find_use(const la_step &step, int64_t item, int64_t row)
+{
+    Matrix<Real, 1> from(step, step.from, item);
+    int64_t columns = step.action == LA_FIND_LOWER_USE ? row + 1 : from.shape.columns;
+    bool is_used = false;
+    for (int64_t column = 0; !is_used && column < columns; column++)
+        is_used = from.real(row, column) != 0;
+    if (is_used)
+        atomicCAS(info_of(step, step.to, item), 0, 1);
 }
 
 template <typename Real, int PARTS>
@@ -178,12 +219,22 @@ template <typename Real, int PARTS> cudaError_t queue(void *stream, const la_ste
         return tn_cuda_queue_for(
             stream, items, [=] __device__(int64_t item) { sum_item<Real, PARTS>(step, item); });
 
-    if (step.action == LA_FIND_BAD_PIVOT || step.action == LA_FIND_ZERO) {
-        int64_t n = step.from.first.rows;
+    if (step.action == LA_MEND_DENSITY)
+        return tn_cuda_queue_for(stream, items,
+                                 [=] __device__(int64_t item) { mend_density<Real>(step, item); });
+    if (step.action == LA_ADD_UP)
+        return tn_cuda_queue_for(stream, items,
+                                 [=] __device__(int64_t item) { add_up<Real>(step, item); });
+
+    int64_t n = step.from.first.rows;
+    if (step.action == LA_FIND_BAD_PIVOT || step.action == LA_FIND_ZERO)
         return tn_cuda_queue_for(stream, items * n, [=] __device__(int64_t index) {
             check_pivot<Real, PARTS>(step, index / n, index % n);
         });
-    }
+    if (step.action == LA_FIND_USE || step.action == LA_FIND_LOWER_USE)
+        return tn_cuda_queue_for(stream, items * n, [=] __device__(int64_t index) {
+            find_use<Real>(step, index / n, index % n);
+        });
 
     const la_matrix &to = step.to.first;
     int64_t columns = to.columns;

@@ -61,6 +61,17 @@ __device__ void put_solution(const la_task &task, const Slab &slab, Column colum
         put(task, slab, Column{column.item, row}, column.index, value);
 }
 
+/* Whitening turns an infinite distance into NaN. Only a NaN in the point or the mean is one. */
+template <typename T>
+__device__ void put_density(const la_task &task, const Slab &slab, Column column, T density)
+{
+    bool is_far = isnan(density);
+#pragma unroll 1
+    for (int row = 0; is_far && row < task.n; row++)
+        is_far = !isnan(right_hand_side<T>(task, column, row));
+    put(task, slab, column, 0, is_far ? static_cast<T>(-INFINITY) : density);
+}
+
 /* Teams that share a warp must take the same number of steps, so a short slab idles at its end. */
 template <typename T, int COUNT, typename Members>
 __device__ void solve_slab(const la_task &task, const Slab &slab, Members &team)
@@ -81,7 +92,8 @@ __device__ void solve_slab(const la_task &task, const Slab &slab, Members &team)
         if (task.goal == LA_GOAL_LOG_DENSITY) {
             double sum = squares + slab.log_determinant + task.n * LA_LOG_TWO_PI;
             if (row < COUNT && start + row < slab.end)
-                put(task, slab, locate(task, slab, start + row), 0, static_cast<T>(-0.5 * sum));
+                put_density(task, slab, locate(task, slab, start + row),
+                            static_cast<T>(-0.5 * sum));
             continue;
         }
 #pragma unroll

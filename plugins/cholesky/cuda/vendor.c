@@ -104,6 +104,16 @@ static void scale(const la_matrix *to, double alpha, const la_matrix *weight, co
     apply(LA_SCALE, to, alpha, from, weight);
 }
 
+static void drop_columns(const la_matrix *matrix, const la_matrix *weights)
+{
+    apply(LA_DROP_COLUMNS, matrix, 0, NULL, weights);
+}
+
+static void add_up(const la_matrix *to, const la_matrix *from)
+{
+    apply(LA_ADD_UP, to, 0, from, NULL);
+}
+
 /* Scratch that is about to be computed from the matrix alone needs one item for each matrix. */
 static void share(const la_matrix *scratch)
 {
@@ -122,6 +132,11 @@ static void log_density(const la_matrix *to, const la_matrix *determinant,
                         const la_matrix *whitened)
 {
     apply(LA_LOG_DENSITY, to, 0, whitened, determinant);
+}
+
+static void mend_density(const la_matrix *to, const la_matrix *x, const la_matrix *mean)
+{
+    apply(LA_MEND_DENSITY, to, 0, x, mean);
 }
 
 /* cuSOLVER's `info` need not tell of a pivot that is NaN or infinite. */
@@ -194,6 +209,9 @@ static const la_engine engine = {
     .scale = scale,
     .log_determinant = log_determinant,
     .log_density = log_density,
+    .mend_density = mend_density,
+    .drop_columns = drop_columns,
+    .add_up = add_up,
 };
 
 static la_matrix add_stack(run *work, la_array array, bool is_scratch)
@@ -266,6 +284,26 @@ static void finish(run *work)
                                   .from = work->info, .other = job->arrays[LA_ITEM]});
 }
 
+/* An item whose cotangent is zero has zero gradients, even if it failed. */
+static void clear_unused(la_job *job)
+{
+    const la_recipe *recipe = job->batch.recipe;
+    int32_t last = job->call->input_count - 1;
+    la_array used = allocate(job, 1, 1, 1, sizeof(int32_t));
+    size_t bytes = (size_t)job->extent.count * sizeof(int32_t);
+    if (job->status == TN_OK)
+        la_job_check(job, cudaMemsetAsync(used.first.data, 0, bytes, job->stream));
+    la_action find = recipe->inputs[last] == LA_TRIANGLE ? LA_FIND_LOWER_USE : LA_FIND_USE;
+    queue_step(job, (la_step){find, .to = used, .from = job->arrays[last]});
+    for (int32_t index = 0; index < job->call->output_count; index++) {
+        la_array result = job->arrays[LA_FIRST_OUTPUT + index];
+        if (recipe->sums_points && recipe->outputs[index] == LA_COLUMNS)
+            queue_step(job, (la_step){LA_DROP_COLUMNS, .to = result, .other = job->arrays[last]});
+        else
+            queue_step(job, (la_step){LA_CLEAR_UNUSED, .to = result, .other = used});
+    }
+}
+
 static void queue_recipe(la_job *job, void *handles)
 {
     const la_batch *batch = &job->batch;
@@ -282,6 +320,8 @@ static void queue_recipe(la_job *job, void *handles)
         find_zeros(&work);
     batch->recipe->run(&worker);
     finish(&work);
+    if (batch->recipe->is_gradient)
+        clear_unused(job);
 }
 
 static tn_status la_call_libraries(tn_call *call, void *handles, void *stream, int64_t items)

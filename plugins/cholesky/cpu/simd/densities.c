@@ -160,6 +160,27 @@ static void store(real *out, const lane_rows *rows, int64_t stride, const vec *d
         scatter_one(out + index * stride, rows, densities[index * VECTORS]);
 }
 
+/* Whitening turns an infinite distance into NaN, which `mend_density` puts right. */
+static void mend_tile(const components *all, int64_t point)
+{
+    const tn_call *call = all->call;
+    const la_mixture_axis *points = &all->axes.points;
+    const la_mixture_axis *axis = &all->axes.components;
+    int64_t count = la_min(TILE, points->length - point);
+    la_matrix x = {(real *)call->inputs[0].data + point * points->x, all->n, count, 1, points->x};
+    for (int64_t index = 0; index < all->count; index++) {
+        int64_t component = all->first + index;
+        real *densities =
+            (real *)call->outputs[0].data + point * points->out + component * axis->out;
+        la_matrix to = {densities, 1, count, 1, points->out};
+        la_matrix mean = {(real *)call->inputs[1].data + component * axis->mean, all->n, count, 1,
+                          0};
+        bool has_failed = isnan(all->packed[index / LANES * all->packed_count][index % LANES]);
+        if (!has_failed)
+            VARIANT(la_strips).mend_density(&to, &x, &mean);
+    }
+}
+
 static void run_tile(const components *all, int64_t point, vec (*x)[VECTORS])
 {
     const la_mixture_axis *points = &all->axes.points;
@@ -174,6 +195,7 @@ static void run_tile(const components *all, int64_t point, vec (*x)[VECTORS])
         out[v] = (real *)all->call->outputs[0].data + start * points->out;
     }
     int64_t stride = all->axes.components.out;
+    vec total = {0};
     for (int64_t done = 0; done < all->count; done += STORED) {
         int64_t count = la_min(STORED, all->count - done);
         vec densities[STORED][VECTORS];
@@ -183,10 +205,18 @@ static void run_tile(const components *all, int64_t point, vec (*x)[VECTORS])
             const real *packed = (const real *)(all->packed + index / LANES * all->packed_count);
             find_densities(densities[index - done], packed + index % LANES, x,
                            all->padding + all->n);
+            UNROLLED
+            for (int v = 0; v < VECTORS; v++)
+                total += densities[index - done][v];
         }
         for (int v = 0; v < VECTORS; v++)
             store(out[v] + (all->first + done) * stride, &rows[v], stride, &densities[0][v], count);
     }
+    bool has_nan = false;
+    for (int lane = 0; lane < LANES; lane++)
+        has_nan |= isnan(total[lane]);
+    if (has_nan)
+        mend_tile(all, point);
 }
 
 static tn_status run_tiles(void *data, int64_t begin, int64_t end, int32_t thread)
