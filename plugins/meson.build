@@ -17,14 +17,13 @@ endif
 # Whether kernels are inlined and unrolled for each size, which is slow to compile.
 specializes = get_option('optimization') in ['2', '3'] and get_option('b_sanitize') == 'none'
 
-openblas = dependency('openblas', include_type: 'system')
-
 # A module that needs CUDA goes in `cuda_modules`: its `sources` in C, its `kernels` in CUDA C++, and
 # the `libraries` of the toolkit that it calls. The tests build these a second time, for the CPU.
 cuda_modules = []
 nvcc = find_program('nvcc', required: get_option('cuda'))
 has_cuda = nvcc.found() and dependency('cuda', version: '>=12', required: get_option('cuda')).found()
 
+subdir('gemm')
 foreach plugin : ['base', 'cholesky', 'cuda', 'pyop']
   subdir(plugin)
 endforeach

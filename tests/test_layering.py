@@ -10,8 +10,9 @@ import pytest
 C_LIBRARIES = {"libc", "libm", "libdl", "libpthread"}
 CORE_LIBRARIES = C_LIBRARIES | {"libffi", "libyaml-0"}
 
-# The package's extension implements the table that the plugin `pyop` declares here.
-SHARED_HEADERS = {Path("plugins/pyop/python_operator.h")}
+# The package's extension implements the table that the plugin `pyop` declares in the first.
+# The second is that of a library which plugins link.
+SHARED_HEADERS = {Path("plugins/pyop/python_operator.h"), Path("plugins/gemm/gemm.h")}
 
 
 @pytest.fixture(scope="module")
@@ -92,6 +93,11 @@ def test_no_plugin_links_libtenon(build):
     libraries = {plugin.name: needed(plugin) for plugin in build.glob("plugins/*.so")}
     assert "libcholesky.so" in libraries
     assert [name for name in libraries if "libtenon" in libraries[name]] == []
+
+
+def test_no_cpu_kernel_links_a_library_that_has_threads_or_memory_of_its_own(build):
+    for name in ("libbase.so", "libcholesky.so", "cholesky_lapack.so"):
+        assert needed(build / "plugins" / name) <= C_LIBRARIES, name
 
 
 def test_no_plugin_takes_a_function_from_its_host(build):

@@ -102,6 +102,8 @@ static tn_status parallel_for(tn_call *call, int64_t count, int64_t grain, tn_ta
         return TN_OK;
     if (!context || context->in_loop)
         return task(data, 0, count, 0);
+    if (*context->cancel)
+        return TN_CANCELLED;
     tn_loop loop = {count, grain > 0 ? grain : 1, call->thread_count, task, data, context->cancel};
     context->in_loop = true;
     tn_status status =

@@ -16,6 +16,33 @@ static tn_status copy_on_device(tn_context *context, tn_device device, const tn_
     return tn_device_outcome(def, device.index, status, &cause, context->error);
 }
 
+/* Halves a large copy along its longest axis, so that it can be cancelled between the pieces. */
+static tn_status copy_on_cpu(tn_context *context, const tn_view *to, const tn_view *from)
+{
+    enum { PIECE_ELEMENTS = 1 << 23 };
+    if (tn_view_count(to) <= PIECE_ELEMENTS) {
+        tn_view_copy(to, from);
+        return TN_OK;
+    }
+    if (*context->cancel)
+        return tn_error_set(context->error, TN_CANCELLED, "cancelled");
+    int64_t shape[TN_MAX_RANK] = {0};
+    int32_t axis = 0;
+    for (int32_t i = 0; i < to->rank; i++) {
+        shape[i] = to->shape[i];
+        axis = shape[i] > shape[axis] ? i : axis;
+    }
+    tn_view halves[] = {*to, *from};
+    halves[0].shape = halves[1].shape = shape;
+    shape[axis] /= 2;
+    TN_TRY(copy_on_cpu(context, &halves[0], &halves[1]));
+    for (tn_view *view = halves; view < halves + 2; view++)
+        view->data =
+            (char *)view->data + shape[axis] * view->strides[axis] * tn_dtype_size(to->dtype);
+    shape[axis] = to->shape[axis] - shape[axis];
+    return copy_on_cpu(context, &halves[0], &halves[1]);
+}
+
 /* Copies in two steps, through a dense tensor on `device`. */
 static tn_status transfer_through(tn_context *context, const tn_view *to, const tn_view *from,
                                   tn_device device)
@@ -33,10 +60,8 @@ tn_status tn_transfer(tn_context *context, const tn_view *to, const tn_view *fro
     bool from_cpu = from->device.type == TN_CPU;
     if (tn_view_count(to) == 0)
         return TN_OK;
-    if (to_cpu && from_cpu) {
-        tn_view_copy(to, from);
-        return TN_OK;
-    }
+    if (to_cpu && from_cpu)
+        return copy_on_cpu(context, to, from);
     if (tn_same_device(to->device, from->device))
         return copy_on_device(context, to->device, to, from);
     if (!to_cpu && !from_cpu)

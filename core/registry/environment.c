@@ -2,6 +2,7 @@
 #include "exec/workers.h"
 #include "registry/runtime.h"
 #include "support/error.h"
+#include "support/quota.h"
 #include "support/scanner.h"
 
 #include <dlfcn.h>
@@ -48,12 +49,25 @@ static int32_t widest_isa(void)
 #endif
 }
 
+/* OMP_NUM_THREADS is how launchers tell every library to share the CPUs. It may be a list, whose
+ * first number is for the outermost loops. A bad value is for OpenMP to complain of. */
+static int32_t default_threads(void)
+{
+    cpu_set_t cpus;
+    int32_t threads = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+    const char *value = variable("OMP_NUM_THREADS");
+    long asked = value ? strtol(value, NULL, 10) : 0;
+    if (asked > 0 && asked < threads)
+        threads = (int32_t)asked;
+    int32_t quota = tn_cpu_quota("");
+    return quota < threads ? quota : threads;
+}
+
 static tn_status read_threads(int32_t *threads, tn_error *error)
 {
     const char *value = variable("TENON_NUM_THREADS");
     if (!value) {
-        cpu_set_t cpus;
-        *threads = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+        *threads = default_threads();
         return TN_OK;
     }
     tn_scanner scanner = {value, value, NULL};

@@ -5,6 +5,7 @@ core_sources += files(
   'file.c',
   'map.c',
   'number.c',
+  'quota.c',
   'scanner.c',
   'sized.c',
   'suggest.c',

@@ -150,6 +150,9 @@ static tn_status resolve_kernel(tn_reader *reader, const tn_statement *statement
         if (status != TN_OK)
             tn_error_in_op(reader->error, node->op);
         TN_TRY(tn_read_check(reader, notes[NOTE_KERNEL]->where, status));
+        /* Stored text outlives a plugin's choice to call a library for this kernel. */
+        if (!node->kernel->info.symbol && strcmp(statement->name, "kernel.custom_call") == 0)
+            return TN_OK;
         TN_TRY(check_note(reader, notes[NOTE_SYMBOL], node->kernel->info.symbol));
         TN_TRY(check_note(reader, notes[NOTE_PROTOTYPE], node->kernel->info.prototype));
     }

@@ -151,8 +151,8 @@ int main(int count, char **words)
         fprintf(stderr, "demo: a residual is not below %d\n", RESIDUAL_LIMIT);
         return 1;
     }
-    printf(
-        "\nEvery residual is below LAPACK's limit of %d. simd is %.1f times as fast as lapack.\n",
-        RESIDUAL_LIMIT, lapack.seconds / simd.seconds);
+    printf("\nEvery residual is below LAPACK's limit of %d. simd is %.1f times as fast as the "
+           "kernel `lapack`,\nwhich is Tenon's own, for one matrix at a time.\n",
+           RESIDUAL_LIMIT, lapack.seconds / simd.seconds);
     return 0;
 }

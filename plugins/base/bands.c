@@ -24,6 +24,7 @@ enum {
 };
 
 typedef struct banding {
+    tn_call *call;
     const base_loops *loops;
     base_map_fn loop;
     const tn_view *out;
@@ -117,6 +118,8 @@ static tn_status run_bands(void *data, int64_t begin, int64_t end, int32_t threa
     for (int64_t index = begin; index < end; index++) {
         base_piece band = base_pieces_get(&job->bands, index);
         for (int64_t left = 0; left < job->columns.size; left += job->width) {
+            if (left % (256 * job->width) == 0 && tn_poll(job->call))
+                return TN_CANCELLED;
             int64_t width = base_min(job->width, job->columns.size - left);
             (job->by_columns ? run_columns : run_rows)(job, &band, left, width);
         }
@@ -155,7 +158,7 @@ static void plan_tiles(banding *job, int64_t size)
 tn_status base_bands_run(tn_call *call, base_map_fn loop, const tn_view *out, const tn_view *in,
                          int32_t count, const base_space *space)
 {
-    banding job = {call->data, loop, out, in, count, .bands.outer = *space};
+    banding job = {call, call->data, loop, out, in, count, .bands.outer = *space};
     int64_t size = base_max(tn_dtype_size(in[count - 1].dtype), tn_dtype_size(out->dtype));
     job.columns = base_space_take_last(&job.bands.outer);
     job.bands.axis = base_space_take_last(&job.bands.outer);

@@ -1,4 +1,5 @@
-/* The views are cut into planes whose rows are dense in the destination. */
+/* The views are cut into planes whose rows are dense in the destination. A row that is too long for
+ * one task counts as a column, which can be cut. */
 #include "copy.h"
 
 #include "base.h"
@@ -24,6 +25,8 @@ static tn_status copy_planes(void *data, int64_t begin, int64_t end, int32_t thr
         base_piece rows = base_pieces_get(&job->rows, index);
         base_plane plane = {job->from + rows.offsets.of[FROM] * job->size, rows.length,
                             job->columns.size, strides[FROM], job->columns.strides[FROM]};
+        if (plane.columns == 1 && strides[TO] == 1)
+            plane = base_transposed(plane);
         job->gather(job->to + rows.offsets.of[TO] * job->size, strides[TO], &plane);
     }
     return TN_OK;
@@ -39,7 +42,8 @@ tn_status base_copy(tn_call *call, const tn_view *to, const tn_view *from)
     base_space *outer = &job.rows.outer;
     for (int32_t i = 0; i < to->rank; i++)
         base_space_append(outer, (base_axis){to->shape[i], {from->strides[i], to->strides[i]}});
-    if (outer->rank > 0 && outer->axes[outer->rank - 1].strides[TO] == 1)
+    if (outer->rank > 0 && outer->axes[outer->rank - 1].strides[TO] == 1 &&
+        outer->axes[outer->rank - 1].size <= GRAIN_BYTES / size)
         job.columns = base_space_take_last(outer);
     job.rows.axis = base_space_take_last(outer);
 

@@ -18,6 +18,8 @@ enum {
     SHORT_AXIS = 8,     /* An axis shorter than this is not worth vectorising. */
     ENOUGH_BLOCKS = 16, /* With fewer, threads share each block's tree... */
     MAX_BRANCHES = 64,  /* ...as up to this many branches. */
+    POLLED_LEAVES = 32, /* A tree with more asks first whether the call is cancelled. */
+    BLOCK_LEVELS = 2,   /* Whose rows are left to the block: its totals, shifts and remainders. */
 };
 
 enum { IN, OUT }; /* The operands of the index spaces. */
@@ -49,6 +51,7 @@ typedef struct pass {
     const char *in;
     int64_t width;
     const void *shifts; /* If not NULL, one for each result: the pass reduces exp(x - shift). */
+    bool drops_ones;    /* It leaves out those terms that are 1. */
 } pass;
 
 static base_plane dense_plane(const void *data, const base_plane *like)
@@ -84,7 +87,9 @@ static base_plane load_tile(const pass *work, base_plane tile, char *scratch)
         loops->arithmetic->sub[slot](count, spare,
                                      (base_operand[]){{tile.data, DENSE}, {third, DENSE}});
         base_apply(loops->functions->exp[slot], count, third, spare);
-        tile = dense_plane(third, &tile);
+        if (work->drops_ones)
+            base_apply(loops->functions->drop_ones[slot], count, spare, third);
+        tile = dense_plane(work->drops_ones ? spare : third, &tile);
     }
     return tile;
 }
@@ -108,21 +113,25 @@ static void combine(const pass *work, char *out, const char *totals, int64_t cou
     work->reducer->each_column(out, &(base_plane){totals, count, work->width, stride, 1});
 }
 
-static void fold_tree(const pass *work, int64_t begin, int64_t end, char *out, char *scratch,
-                      char *level)
+static tn_status fold_tree(const pass *work, int64_t begin, int64_t end, char *out, char *scratch,
+                           char *level)
 {
     if (end - begin == 1) {
         fold_leaf(work, begin, out, scratch);
-        return;
+        return TN_OK;
     }
+    if (end - begin > POLLED_LEAVES && tn_poll(work->job->call))
+        return TN_CANCELLED;
     int64_t row_bytes = work->job->row_bytes;
     int64_t middle = begin + (end - begin) / 2;
-    fold_tree(work, begin, middle, level, scratch, level + 2 * row_bytes);
-    fold_tree(work, middle, end, level + row_bytes, scratch, level + 2 * row_bytes);
-    combine(work, out, level, 2);
+    tn_status status = fold_tree(work, begin, middle, level, scratch, level + 2 * row_bytes);
+    if (!status)
+        status = fold_tree(work, middle, end, level + row_bytes, scratch, level + 2 * row_bytes);
+    if (!status)
+        combine(work, out, level, 2);
+    return status;
 }
 
-/* The first level's two rows are left to the block, for its totals and its shifts. */
 static char *level_at(const folding *job, char *scratch, int64_t depth)
 {
     return scratch + 3 * job->tile_bytes + 2 * depth * job->row_bytes;
@@ -134,19 +143,20 @@ static tn_status fold_branches(void *data, int64_t begin, int64_t end, int32_t t
     const folding *job = work->job;
     char *scratch = job->scratch + thread * job->scratch_bytes;
     int64_t leaves = job->leaves.count;
-    for (int64_t i = begin; i < end; i++)
-        fold_tree(work, leaves * i / job->branches, leaves * (i + 1) / job->branches,
-                  job->branch_totals + i * job->row_bytes, scratch, level_at(job, scratch, 1));
-    return TN_OK;
+    tn_status status = TN_OK;
+    for (int64_t i = begin; !status && i < end; i++)
+        status = fold_tree(work, leaves * i / job->branches, leaves * (i + 1) / job->branches,
+                           job->branch_totals + i * job->row_bytes, scratch,
+                           level_at(job, scratch, BLOCK_LEVELS));
+    return status;
 }
 
 static tn_status run_pass(pass *work, char *out, char *scratch)
 {
     const folding *job = work->job;
-    if (job->branches == 1) {
-        fold_tree(work, 0, job->leaves.count, out, scratch, level_at(job, scratch, 1));
-        return TN_OK;
-    }
+    if (job->branches == 1)
+        return fold_tree(work, 0, job->leaves.count, out, scratch,
+                         level_at(job, scratch, BLOCK_LEVELS));
     tn_status status = tn_parallel_for(job->call, job->branches, 1, fold_branches, work);
     if (!status)
         combine(work, out, job->branch_totals, job->branches);
@@ -177,6 +187,45 @@ static void divide_by_count(const folding *job, char *out, const char *totals, i
                                                  operands);
 }
 
+static double number_at(const folding *job, const void *row, int64_t index)
+{
+    return job->dtype == TN_F32 ? ((const float *)row)[index] : ((const double *)row)[index];
+}
+
+/* Whether a logsumexp is near 0, with its one largest term, which is 1, making most of the total.
+ * Then the digits that were rounded away in adding the rest to that 1 are the result's own. */
+static bool is_delicate(const pass *work, const char *totals, int64_t index)
+{
+    double total = number_at(work->job, totals, index);
+    return (total >= 1) & (total < 1.25) & (fabs(number_at(work->job, work->shifts, index)) < 0.25);
+}
+
+/* Replaces a block's totals by their logarithms. If some are delicate, a further pass sums the
+ * terms apart from the 1. */
+static tn_status take_logarithms(pass *work, char *totals, char *scratch)
+{
+    const folding *job = work->job;
+    char *remainders = level_at(job, scratch, 1);
+    char *logarithms = remainders + job->row_bytes;
+    base_apply(job->loops->functions->log[base_slot(job->dtype)], work->width, logarithms, totals);
+    for (int64_t i = 0; i < work->width; i++) {
+        if (!is_delicate(work, totals, i))
+            continue;
+        if (!work->drops_ones) {
+            work->drops_ones = true;
+            tn_status status = run_pass(work, remainders, scratch);
+            if (status)
+                return status;
+        }
+        if (job->dtype == TN_F32)
+            ((float *)logarithms)[i] = log1pf(((float *)remainders)[i]);
+        else
+            ((double *)logarithms)[i] = log1p(((double *)remainders)[i]);
+    }
+    memcpy(totals, logarithms, (size_t)(work->width * job->size));
+    return TN_OK;
+}
+
 /* Turns a block's totals into results, and stores them. */
 static void finish(const pass *work, const char *totals, int64_t offset, char *scratch)
 {
@@ -189,9 +238,8 @@ static void finish(const pass *work, const char *totals, int64_t offset, char *s
         divide_by_count(job, second, totals, work->width);
         totals = second;
     } else if (job->kind == FOLD_LOGSUMEXP) {
-        base_apply(loops->functions->log[slot], work->width, scratch, totals);
         loops->arithmetic->add[slot](work->width, second,
-                                     (base_operand[]){{scratch, DENSE}, {work->shifts, DENSE}});
+                                     (base_operand[]){{totals, DENSE}, {work->shifts, DENSE}});
         totals = second;
     }
     if (out->dtype != job->dtype) {
@@ -228,6 +276,8 @@ static tn_status fold_block(const folding *job, int64_t index, char *scratch)
     if (job->kind != FOLD_MAX)
         work.reducer = &reducers->sum[slot];
     tn_status status = run_pass(&work, totals, scratch);
+    if (!status && work.shifts)
+        status = take_logarithms(&work, totals, scratch);
     if (!status)
         finish(&work, totals, block.offsets.of[OUT], scratch);
     return status;
@@ -307,7 +357,7 @@ static int64_t whole_cache_lines(int64_t bytes)
 
 static bool allocate_scratch(folding *job, int64_t threads)
 {
-    int64_t levels = 2 + 64 - __builtin_clzll((uint64_t)job->leaves.count);
+    int64_t levels = BLOCK_LEVELS + 1 + 64 - __builtin_clzll((uint64_t)job->leaves.count);
     int64_t tile = base_min(TILE, job->blocks.length * job->leaves.length);
     job->tile_bytes = whole_cache_lines(tile * job->size);
     job->row_bytes = whole_cache_lines(job->blocks.length * job->size);

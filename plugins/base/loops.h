@@ -64,6 +64,7 @@ typedef struct base_function_loops {
     base_map_fn exp[SLOT_COUNT];
     base_map_fn log[SLOT_COUNT];
     base_map_fn sqrt[SLOT_COUNT];
+    base_map_fn drop_ones[SLOT_COUNT]; /**< Makes each 1 a 0. */
 } base_function_loops;
 
 /** Real dtypes other than halves go to each other, and f32 and f64 go to everything. A half goes
@@ -184,6 +185,7 @@ typedef struct base_formula_loops {
 
 /** What every kernel gets as its `data`. */
 typedef struct base_loops {
+    int32_t isa; /**< TN_ISA_* */
     const base_arithmetic_loops *arithmetic;
     const base_function_loops *functions;
     const base_cast_loops *casts;

@@ -1,13 +1,14 @@
-/* base.matmul, and its own kernel, which is for products whose B stays in the cache, and for the
- * dtypes that BLAS lacks. */
+/* base.matmul, and its own kernel, which is for products whose B stays in the cache, and for
+ * integers and halves. */
+#include "matmul.h"
+
 #include "base.h"
 #include "map.h"
-#include "product.h"
 
 enum {
     PACKED_BYTES = 1 << 14, /* Of the operands of a chunk, if it is packed. */
     CHUNK_BYTES = 1 << 17,
-    SMALL_BYTES = 96 << 10, /* Of the largest B for which this kernel beats BLAS. */
+    SMALL_BYTES = 96 << 10, /* Of the largest B for which this kernel beats `blas`. */
     BAND = 12,              /* Rows in each of the products that a tall one is cut into. */
     SHARED_ELEMENTS = 4096, /* Of the largest A that is packed to multiply a batch of vectors. */
     GRAIN_FLOPS = 1 << 20,
@@ -55,22 +56,28 @@ static tn_status infer_matmul(tn_call *call)
     return tn_set_result(call, 0, x->dtype, rank, shape);
 }
 
+/* A complex B is packed to twice its size first, and loses to `blas` sooner. */
+static bool is_small(base_plane b, tn_dtype dtype)
+{
+    int64_t size = tn_dtype_size(base_multiplied_as(dtype)) * (tn_dtype_is_complex(dtype) ? 12 : 1);
+    return b.rows * b.columns <= SMALL_BYTES / size;
+}
+
+static bool suits_blas(tn_dtype dtype)
+{
+    return base_multiplied_as(dtype) == tn_dtype_real(dtype) && dtype != TN_U64;
+}
+
 static tn_status supports_matmul(tn_call *call)
 {
     tn_dtype dtype = call->inputs[A].dtype;
-    tn_dtype real = tn_dtype_real(dtype);
-    if (real != TN_F32 && real != TN_F64)
-        return TN_OK;
-    base_plane b = base_matmul_operand(call, B);
-    /* A complex B is packed to twice its size first, and loses to BLAS sooner. */
-    int64_t bytes = b.rows * b.columns * tn_dtype_size(dtype) * (real == dtype ? 1 : 6);
-    return bytes <= SMALL_BYTES ? TN_OK : TN_UNSUPPORTED;
+    bool supported = !suits_blas(dtype) || is_small(base_matmul_operand(call, B), dtype);
+    return supported ? TN_OK : TN_UNSUPPORTED;
 }
 
 /* The loops take f32, f64 and u64, and a B with dense rows. Other operands are packed, a chunk of
- * the batch at a time: halves as f32; integers and bool as u64, whose low bits come out right.
- * Complex ones become real: A as it lies is [m, 2k], and each b of B becomes [[re, im], [-im, re]].
- */
+ * the batch at a time. Complex ones become real: A as it lies is [m, 2k], and each b of B becomes
+ * [[re, im], [-im, re]]. */
 typedef struct multiplying {
     const tn_call *call;
     const base_loops *loops;
@@ -187,9 +194,7 @@ static void choose_packing(multiplying *job)
 {
     tn_dtype dtype = job->call->inputs[A].dtype;
     job->parts = tn_dtype_is_complex(dtype) ? 2 : 1;
-    job->computed = base_is_half(dtype) ? TN_F32 : tn_dtype_real(dtype);
-    if (!tn_dtype_is_float(job->computed))
-        job->computed = TN_U64;
+    job->computed = base_multiplied_as(dtype);
     job->converts = job->parts == 1 && tn_dtype_size(dtype) != tn_dtype_size(job->computed);
     job->packs_a = job->converts || (job->parts == 2 && job->a.column_stride != 1);
     job->packs_b =
@@ -284,10 +289,13 @@ static tn_status run_matmul(tn_call *call)
         return base_fill(call, call->outputs, TN_F32, &(float){0});
     if (is_better_transposed(&product))
         transpose_product(&product);
+    tn_dtype dtype = call->inputs[A].dtype;
+    if (!is_small(product.b, dtype))
+        return (suits_blas(dtype) ? base_multiply_packed : base_multiply_in_blocks)(call, &product);
 
     /* A tall product is a batch of short ones, which share their B. */
     int64_t m = product.a.rows;
-    if (m <= 8 * BAND && m * product.b.rows * product.b.columns < GRAIN_FLOPS)
+    if (m <= 8 * BAND && m * (product.b.rows + 8) * (product.b.columns + 8) < GRAIN_FLOPS)
         return multiply_rows(call, &product, 0, m, 1);
     int64_t whole = m / BAND * BAND;
     tn_status status = whole ? multiply_rows(call, &product, 0, BAND, m / BAND) : TN_OK;
@@ -298,7 +306,7 @@ static tn_status sample_matmul(tn_sample *sample)
 {
     int64_t k = base_sample_size(sample, 0, 20);
     int64_t n = base_sample_size(sample, 1, 20);
-    if (base_sample_size(sample, 3, 4) == 1) { /* Large enough for BLAS. */
+    if (base_sample_size(sample, 3, 4) == 1) { /* Large enough for `blas`. */
         k += 160;
         n += 160;
     }

@@ -45,6 +45,7 @@ modules += {
   'sources': files(
     'bands.c',
     'base.c',
+    'blas.c',
     'chain/op.c',
     'chain/pass.c',
     'chain/run.c',
@@ -64,6 +65,7 @@ modules += {
     'join.c',
     'map.c',
     'matmul.c',
+    'matmul_blocks.c',
     'passes.c',
     'plugin.c',
     'random.c',
@@ -73,15 +75,7 @@ modules += {
     'views.c',
   ),
   'c_args': base_version + isa_defines,
-  'link_with': base_loops,
-}
-
-modules += {
-  'name': 'base_blas',
-  'lazy': true,
-  'sources': files('blas.c'),
-  'c_args': base_version,
-  'dependencies': [openblas],
+  'link_with': base_loops + gemm,
 }
 
 cuda_modules += {

@@ -2,6 +2,7 @@
 #include "base.h"
 #include "chain/chain.h"
 #include "fusion/fusion.h"
+#include "matmul.h"
 #include "passes.h"
 
 #include <stdlib.h>
@@ -45,7 +46,7 @@ static tn_status load(tn_registrar *registrar)
     add_ops(registrar, base_triangle_ops);
     add_ops(registrar, base_matmul_ops);
     add_ops(registrar, base_random_ops);
-    TN_ADD_MODULE(registrar, .file = "base_blas.so", .device = "cpu", .dialect = "base");
+    base_add_blas_kernels(registrar, choose_loops(registrar));
     TN_ADD_MODULE(registrar, .file = "base_cuda.so", .device = "cuda", .dialect = "base");
     base_add_passes(registrar);
     base_add_chain_op(registrar, choose_loops(registrar));

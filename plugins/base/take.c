@@ -108,6 +108,24 @@ static tn_status take_range(void *data, int64_t begin, int64_t end, int32_t thre
     return TN_OK;
 }
 
+/* For rows so long that each is cut up. Items are their pieces. */
+static tn_status take_pieces(void *data, int64_t begin, int64_t end, int32_t thread)
+{
+    (void)thread;
+    const taking *job = data;
+    int64_t pieces = base_parts(job->bytes, GRAIN_BYTES);
+    for (int64_t index = begin; index < end; index++) {
+        int64_t row = index / pieces;
+        int64_t start = index % pieces * GRAIN_BYTES;
+        const int64_t *wanted = &job->indices[row % job->count];
+        const char *in = job->x + row / job->count * job->outer_step + start;
+        char *out = (char *)job->call->outputs[0].data + row * job->bytes + start;
+        if (!take_each(out, in, wanted, 1, job, base_min(GRAIN_BYTES, job->bytes - start)))
+            return fail_take(job, *wanted);
+    }
+    return TN_OK;
+}
+
 /* Whether the axes from `begin` to `end` are evenly spaced, and if so, by how many bytes. */
 static bool find_step(const tn_view *x, int32_t begin, int32_t end, int64_t *out_step)
 {
@@ -175,8 +193,11 @@ static tn_status run_take(tn_call *call)
         status = find_source(&job, axis, after);
     if (status)
         return status;
-    return tn_parallel_for(call, base_size_product(x->shape, 0, axis) * job.count,
-                           base_parts(GRAIN_BYTES, job.bytes + 16), take_range, &job);
+    int64_t rows = base_size_product(x->shape, 0, axis) * job.count;
+    if (job.bytes > GRAIN_BYTES)
+        return tn_parallel_for(call, rows * base_parts(job.bytes, GRAIN_BYTES), 1, take_pieces,
+                               &job);
+    return tn_parallel_for(call, rows, base_parts(GRAIN_BYTES, job.bytes + 16), take_range, &job);
 }
 
 static tn_status sample_take(tn_sample *sample)

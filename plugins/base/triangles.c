@@ -10,38 +10,39 @@ typedef struct trimming {
     int64_t item_bytes;
 } trimming;
 
-/* The bytes of a row that are kept. */
+/* Some bytes of a row. */
 typedef struct span {
     int64_t begin;
     int64_t end;
 } span;
 
-static span kept_span(const trimming *job, int64_t row)
+/* Those of `part` that are kept. */
+static span kept_span(const trimming *job, int64_t row, span part)
 {
     const tn_call *call = job->call;
     int64_t columns = call->dims[1];
     int64_t k = base_max(-call->dims[0], base_min(call->attrs[0].i, columns));
-    int64_t split = base_max(0, base_min(row + k + !job->upper, columns));
-    split *= tn_dtype_size(call->outputs[0].dtype);
-    return job->upper ? (span){split, job->row_bytes} : (span){0, split};
+    int64_t split = (row + k + !job->upper) * tn_dtype_size(call->outputs[0].dtype);
+    split = base_max(part.begin, base_min(split, part.end));
+    return job->upper ? (span){split, part.end} : (span){part.begin, split};
 }
 
-/* Items are the rows of all the matrices. */
+/* Items are the bytes of the result, so a range may start and end within a row. */
 static tn_status trim_rows(void *data, int64_t begin, int64_t end, int32_t thread)
 {
     (void)thread;
     const trimming *job = data;
-    int64_t rows = job->call->dims[0];
-    int64_t item = begin / rows;
-    int64_t row = begin % rows;
-    for (; begin < end; begin++) {
+    int64_t item = begin / job->item_bytes;
+    int64_t row = begin % job->item_bytes / job->row_bytes;
+    for (int64_t start = begin - begin % job->row_bytes; start < end; start += job->row_bytes) {
         const char *in = (const char *)tn_input(job->call, 0, item) + row * job->row_bytes;
-        char *out = (char *)job->call->outputs[0].data + begin * job->row_bytes;
-        span kept = kept_span(job, row);
+        char *out = (char *)job->call->outputs[0].data + start;
+        span part = {base_max(begin - start, 0), base_min(end - start, job->row_bytes)};
+        span kept = kept_span(job, row, part);
         memcpy(out + kept.begin, in + kept.begin, (size_t)(kept.end - kept.begin));
-        memset(out + (job->upper ? 0 : kept.end), 0,
-               (size_t)(job->row_bytes - (kept.end - kept.begin)));
-        if (++row == rows) {
+        memset(out + (job->upper ? part.begin : kept.end), 0,
+               (size_t)(part.end - part.begin - (kept.end - kept.begin)));
+        if (++row == job->call->dims[0]) {
             row = 0;
             item++;
         }
@@ -59,7 +60,7 @@ static tn_status mask_matrices(void *data, int64_t begin, int64_t end, int32_t t
     _Alignas(64) char mask[MASK_BYTES];
     memset(mask, 0, (size_t)job->item_bytes);
     for (int64_t row = 0; row < job->call->dims[0]; row++) {
-        span kept = kept_span(job, row);
+        span kept = kept_span(job, row, (span){0, job->row_bytes});
         memset(mask + row * job->row_bytes + kept.begin, 0xFF, (size_t)(kept.end - kept.begin));
     }
     for (int64_t i = 1; i < group; i++)
@@ -81,8 +82,7 @@ static tn_status run_triangle(tn_call *call, bool upper)
     if (adjacent && call->batch > 1 && job.item_bytes <= MASK_BYTES)
         return tn_parallel_for(call, call->batch, GRAIN_BYTES / job.item_bytes, mask_matrices,
                                &job);
-    return tn_parallel_for(call, call->batch * call->dims[0], base_parts(GRAIN_BYTES, row_bytes),
-                           trim_rows, &job);
+    return tn_parallel_for(call, call->batch * job.item_bytes, GRAIN_BYTES, trim_rows, &job);
 }
 
 static tn_status run_tril(tn_call *call)

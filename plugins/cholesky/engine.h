@@ -120,7 +120,6 @@ struct la_engine {
     int64_t lanes;
     int64_t element_bytes;
     int64_t (*buffer_bytes)(int64_t n); /**< NULL if it needs no buffer. */
-    bool owns_threads;                  /**< It must be called from one thread at a time. */
 
     /** `to` is laid out as `from` is, except for a `lower` triangle above LA_WHOLE_ORDER,
      * which is row-major. */

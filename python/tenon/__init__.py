@@ -7,7 +7,8 @@ Each bundled op is a function here, such as `tenon.cholesky`, and every op is
 import importlib as _importlib
 import typing as _typing
 
-from tenon import _core, _pickling, _runtime
+# Were `_hooks` left for the first call to import, a fork could catch it with its lock held.
+from tenon import _core, _hooks, _pickling, _runtime  # noqa: F401
 from tenon._core import Executable as Executable
 from tenon._core import Op as Op
 from tenon._core import Tensor as Tensor

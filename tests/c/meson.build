@@ -14,6 +14,7 @@ suites = [
   'layout',
   'loader',
   'plan',
+  'quota',
   'repeat',
   'reuse',
   'schema',
@@ -84,13 +85,14 @@ test_support = static_library(
   dependencies: [sdk, check],
 )
 
-# These replace malloc, so only the suites that need them have them.
-further_sources = {'faults': ['heap.c'], 'reuse': ['heap.c']}
+# heap.c replaces malloc, so only the suites that need it have it. libtenon hides what quota.c has.
+further_sources = {'faults': ['heap.c'], 'quota': ['../../core/support/quota.c'], 'reuse': ['heap.c']}
 
 foreach name : suites
   program = executable(
     'test_' + name,
     ['test_' + name + '.c'] + further_sources.get(name, []),
+    include_directories: name == 'quota' ? '../../core' : [],
     link_with: test_support,
     dependencies: [tenon, check, libm, threads],
   )

@@ -281,7 +281,6 @@ static void assert_stays_inside(const char *name, tn_tensor *a, tn_tensor *b, bo
     ck_assert(relative_difference(actual, expected) < 30 * epsilon());
 }
 
-/* This also watches OpenBLAS, where a sanitizer sees nothing. */
 START_TEST(nothing_past_an_operand_or_a_result_is_touched)
 {
     use_variant(_i, 1);

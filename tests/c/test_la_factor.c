@@ -90,7 +90,7 @@ START_TEST(every_small_order_is_factored)
 }
 END_TEST
 
-START_TEST(large_matrices_are_as_accurate_as_lapack_makes_them)
+START_TEST(large_matrices_are_as_accurate_as_the_lapack_kernel_makes_them)
 {
     static const int64_t large_orders[] = {127, 256, 385, 601};
     use_variant(_i, 1);
@@ -240,7 +240,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_small_order_is_factored, 0, ALL_VARIANTS);
-    tcase_add_loop_test(tests, large_matrices_are_as_accurate_as_lapack_makes_them, 0,
+    tcase_add_loop_test(tests, large_matrices_are_as_accurate_as_the_lapack_kernel_makes_them, 0,
                         SIMD_VARIANTS);
     tcase_add_loop_test(tests, lapacks_matrix_types_are_factored, 0, ALL_VARIANTS);
     tcase_add_loop_test(tests, a_zeroed_row_and_column_is_the_failing_minor, 0, ALL_VARIANTS);

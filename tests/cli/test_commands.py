@@ -235,7 +235,7 @@ def test_opt_runs_the_passes_that_are_asked_for(run_tenon):
 
 def test_a_lowered_program_runs(run_tenon):
     run_tenon("opt", "p.mlir", "--lower", "--kernel", "lapack", "-o", "low.mlir")
-    assert "kernel.custom_call" in run_tenon("opt", "low.mlir").stdout
+    assert 'tenon.kernel = "lapack"' in run_tenon("opt", "low.mlir").stdout
     results = [run_tenon("run", name, "a.npy", "shift.npy") for name in ("p.mlir", "low.mlir")]
     assert results[0].stdout == results[1].stdout
 

@@ -25,7 +25,7 @@ def capped(run_tenon, tmp_path):
 
     def run(text, *arguments, status=0, env=None):
         (tmp_path / "input").write_bytes(text if isinstance(text, bytes) else text.encode())
-        env = {"OPENBLAS_NUM_THREADS": "1", "TENON_NUM_THREADS": "1"} | (env or {})
+        env = {"TENON_NUM_THREADS": "1"} | (env or {})
         result = run_tenon(*arguments, status=status, env=env, preexec_fn=cap)
         return result.stdout + result.stderr
 

@@ -84,7 +84,7 @@ def test_a_signal_ends_the_program_and_leaves_no_draft(probe, tmp_path, number, 
 
 
 def test_ctrl_c_stops_a_long_program(tenon_program, tmp_path):
-    """Left alone it would take hours. The log tells when it has got as far as LAPACK."""
+    """Left alone it would take hours. The log tells when it has got as far as the first factor."""
     lines = [
         "func.func @main() {",
         '%i = "base.eye"() {num_rows = 2000, dtype = c128}',

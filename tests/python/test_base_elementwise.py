@@ -70,6 +70,19 @@ def test_exp_and_log_are_accurate_over_the_whole_range(name, dtype):
     assert_close(getattr(tenon, name)(x), exact, 1.5, x)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_exp_is_accurate_beside_the_ends_of_its_ranges(dtype):
+    limits = np.finfo(dtype)
+    ends = np.log([limits.smallest_subnormal, limits.smallest_normal, limits.max])
+    ends = np.concatenate([ends, ends - np.log(2), -ends]).astype(dtype)
+    x = (ends[:, None] + np.spacing(ends)[:, None] * np.arange(-32, 32, dtype=dtype)).ravel()
+    x = np.concatenate(
+        [x, [limits.max, limits.min, np.inf, -np.inf, np.nan, 1e9, -1e9]], dtype=dtype
+    )
+    assert_close(tenon.exp(x), np.exp(x.astype(np.longdouble)).astype(dtype), 1.5, x)
+    assert_same(tenon.exp(x), np.concatenate([tenon.exp(one) for one in x[:, None]]))
+
+
 @pytest.mark.parametrize("name", ["exp", "log"])
 def test_a_result_does_not_depend_on_its_place_in_the_array(name):
     op = getattr(tenon, name)

@@ -62,14 +62,27 @@ def test_the_blas_kernel(dtype):
             check_random(draw, dtype, draw.shape(0, 2, sizes=[1, 2, 3]), *sizes)
 
 
+@pytest.mark.parametrize("dtype", [*REAL, *COMPLEX, "float16", "bool", "int8", "uint64"])
+def test_products_of_several_blocks_in_any_layout(dtype):
+    draw = Draw(dtype)
+    shapes = [(50, 530, 260), (200, 65, 391), (1601, 300, 50), (3, 13_000, 2), (7, 2, 13_000)]
+    shapes += [(1, 13_000, 1), (1, 6200, 9), (9, 6200, 1), (1, 9, 6200), (6200, 9, 1)]
+    for (m, k, n), threads in itertools.product(shapes, [1, 3]):
+        with tenon.options(threads=threads):
+            check_random(draw, dtype, draw.choice([(), (2,)]), m, k, n)
+            check(draw.dense((k, m), dtype).T, draw.dense((n, k), dtype).T)
+
+
 @pytest.mark.parametrize("dtype", REAL + COMPLEX)
-def test_a_matrix_times_its_own_transpose(dtype):
-    x = Draw(dtype).dense((2, 9, 9), dtype)
+@pytest.mark.parametrize("n", [9, 301])
+def test_a_matrix_times_its_own_transpose(n, dtype):
+    x = Draw(dtype).dense((2, n, n), dtype)
     with tenon.options(kernel="blas"):
         for a in (x, x[:, :4], x[..., :4], x[..., :1], x[0, ::2]):
             check(a, a.swapaxes(-1, -2))
             check(a.swapaxes(-1, -2), a)
         check(x, x)
+        check(x, x[0].T)
         check(x[:, :4], x.swapaxes(-1, -2))
 
 

@@ -65,6 +65,20 @@ def test_logsumexp_agrees_with_numpy():
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize("shape", [(300, 2), (40, 37), (2, 70_001)])
+def test_logsumexp_is_accurate_relative_to_a_result_near_zero(shape, dtype):
+    assert tenon.logsumexp(np.array([0.0, -40])) == pytest.approx(4.248354255291589e-18, abs=1e-32)
+    random = np.random.default_rng(1)
+    x = random.uniform(-1, 0, shape) - random.uniform(0, 60, (shape[0], 1))
+    rows = np.arange(shape[0])
+    x[rows, random.integers(shape[1], size=shape[0])] = 0
+    x = x.astype(dtype)
+    expected = np.log1p(np.exp(x.astype(np.longdouble)).sum(1, where=x != 0)).astype(dtype)
+    assert_close(tenon.logsumexp(x, 1), expected, 8)
+    assert_close(tenon.logsumexp(x.T.copy(), 0), expected, 8)
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
 def test_logsumexp_takes_infinities_and_large_numbers(dtype):
     inf, nan = np.inf, np.nan
     x = np.array([[-inf, -inf], [inf, 1], [inf, -inf], [-inf, 2], [nan, inf], [6e4, 0]], dtype)

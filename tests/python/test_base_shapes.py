@@ -163,3 +163,21 @@ def test_joined_shapes_must_match(name):
         getattr(tenon, name)([np.ones((2, 3)), np.ones((2, 4))])
     with pytest.raises((TypeError, ValueError), match="xs"):
         getattr(tenon, name)([])
+
+
+def test_rows_longer_than_a_task_are_copied_in_pieces():
+    x = Draw("long rows").dense((3, 2, 150_001), "float64")
+    assert_same(tenon.take(x, np.array([1, -2, 1]), axis=1), x[:, [1, 0, 1]])
+    assert_same(
+        tenon.concat([x[..., ::-1], x[..., ::2]], 2), np.dstack([x[..., ::-1], x[..., ::2]])
+    )
+    for k in (-1, 70_000, 150_000):
+        assert_same(tenon.tril(x, k), np.tril(x, k))
+        assert_same(tenon.triu(x, k), np.triu(x, k))
+    with pytest.raises(ValueError, match="index 2 is out of range"):
+        tenon.take(x, np.array([0, 2]), axis=1)
+
+
+def test_a_huge_operand_is_made_dense_in_pieces():
+    x = np.random.default_rng(0).integers(256, size=(4099, 4101), dtype="uint8").T
+    assert_same(tenon.triu(x, -5000), x)

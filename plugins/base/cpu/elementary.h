@@ -1,5 +1,8 @@
 /* exp, log and sine for one f32 or f64, without branches or tables, so that loops over them
- * vectorise. Each polynomial interpolates its function at Chebyshev nodes; lowest power first. */
+ * vectorise. Each polynomial interpolates its function at Chebyshev nodes; lowest power first.
+ *
+ * exp is a normal number from EXP_LOWEST to EXP_HIGHEST, and 0 below EXP_ZERO. No subnormal number
+ * goes into or comes out of a multiplication, which takes many times as long over them. */
 #ifndef TENON_BASE_CPU_ELEMENTARY_H
 #define TENON_BASE_CPU_ELEMENTARY_H
 
@@ -13,7 +16,9 @@
 #define FRACTION_BITS 23U
 #define EXPONENT_BIAS 127U
 #define SMALLEST_NORMAL FLT_MIN
-#define EXP_LIMIT 105.0F
+#define EXP_ZERO (-105.0F)
+#define EXP_LOWEST (-87.33654F)
+#define EXP_HIGHEST 88.72283F
 #define LN2_HIGH 0x1.62ep-1F
 #define LN2_LOW 0x1.0bfbe8p-15F
 #define EXP_TERMS 0.5F, 0.166666672F, 0.041666463F, 0.00833331048F, 0.00139337312F, 0.000198910799F
@@ -27,7 +32,9 @@
 #define FRACTION_BITS 52U
 #define EXPONENT_BIAS 1023U
 #define SMALLEST_NORMAL DBL_MIN
-#define EXP_LIMIT 746.0
+#define EXP_ZERO (-746.0)
+#define EXP_LOWEST (-708.3964185322641)
+#define EXP_HIGHEST 709.782712893384
 #define LN2_HIGH 0x1.62e42feep-1
 #define LN2_LOW 0x1.a39ef35793c76p-33
 #define EXP_TERMS                                                                                  \

@@ -63,39 +63,49 @@ ALWAYS_INLINE T TYPED(reduced_exponential)(T r)
     return 1 + TYPED(multiply_add)(r * r, POLYNOMIAL(r, terms), r);
 }
 
-/* Applying 2^k in two halves makes the result overflow, and underflow gradually, just as it should.
- * Bits above the two biased exponents are shifted out. */
-ALWAYS_INLINE T TYPED(exponential)(T x)
+/* exp(x) from its reduction, for any x. A subnormal result is SMALLEST_NORMAL times a fraction, and
+ * adding 1 to that fraction rounds it, and leaves the result's bits in those of the sum. */
+ALWAYS_INLINE T TYPED(any_exponential)(T x, T r, Bits exponent)
 {
-    x = x < -EXP_LIMIT ? -EXP_LIMIT : x;
-    x = x > EXP_LIMIT ? EXP_LIMIT : x;
-    Bits both;
-    T near_one = TYPED(reduced_exponential)(TYPED(reduce_exponent)(x, &both));
-    Bits half = both >> 1U;
-    return near_one * TYPED(from_bits)(half << FRACTION_BITS) *
-           TYPED(from_bits)((both - half) << FRACTION_BITS);
+    Bits normal = TYPED(to_bits)(TYPED(reduced_exponential)(r)) +
+                  ((exponent - 2 * EXPONENT_BIAS) << FRACTION_BITS);
+    T fraction = TYPED(from_bits)(normal + ((Bits)(EXPONENT_BIAS - 1) << FRACTION_BITS));
+    T subnormal = TYPED(from_bits)(TYPED(to_bits)(fraction + 1) - TYPED(to_bits)(1));
+    T result = x < EXP_LOWEST ? subnormal : TYPED(from_bits)(normal);
+    result = x < EXP_ZERO ? 0 : result;
+    return x <= EXP_HIGHEST ? result : x + (T)INFINITY;
 }
 
-/* The same results for a BLOCK, or false if some 2^k is not a normal number. Each of the two loops
- * has a shorter chain of dependence than one would, so more vectors are in flight. */
-ALWAYS_INLINE bool TYPED(moderate_exponentials)(T *out, const T *x)
+ALWAYS_INLINE T TYPED(exponential)(T x)
 {
-    const T limit = (T)((EXPONENT_BIAS - 1) * M_LN2);
+    Bits exponent;
+    T r = TYPED(reduce_exponent)(x, &exponent);
+    return TYPED(any_exponential)(x, r, exponent);
+}
+
+/* The same results for a BLOCK, sooner if every 2^k is a normal number. Two loops have shorter
+ * chains of dependence than one would, so more vectors are in flight. */
+ALWAYS_INLINE void TYPED(exponentials)(T *out, const T *x)
+{
     T reduced[BLOCK];
     Bits exponents[BLOCK];
     Bits signs = 0;
 #pragma omp simd reduction(| : signs)
     for (int i = 0; i < BLOCK; i++) {
-        signs |= TYPED(to_bits)(limit - TYPED(from_bits)(TYPED(to_bits)(x[i]) & (Bits)-1 >> 1U));
+        T magnitude = TYPED(from_bits)(TYPED(to_bits)(x[i]) & (Bits)-1 >> 1U);
+        signs |= TYPED(to_bits)(-EXP_LOWEST - magnitude);
         reduced[i] = TYPED(reduce_exponent)(x[i], &exponents[i]);
     }
-    if (signs >> (8 * sizeof signs - 1))
-        return false;
+    if (signs >> (8 * sizeof signs - 1)) {
+        VECTORISED
+        for (int i = 0; i < BLOCK; i++)
+            out[i] = TYPED(any_exponential)(x[i], reduced[i], exponents[i]);
+        return;
+    }
     VECTORISED
     for (int i = 0; i < BLOCK; i++)
         out[i] = TYPED(reduced_exponential)(reduced[i]) *
                  TYPED(from_bits)((exponents[i] - EXPONENT_BIAS) << FRACTION_BITS);
-    return true;
 }
 
 /* For a normal x > 0, log(x 2^-scale). With x = 2^k (1 + f) and 1 + f within a factor sqrt(2) of 1,
@@ -119,7 +129,9 @@ ALWAYS_INLINE T TYPED(normal_logarithm)(T x, T scale)
 ALWAYS_INLINE T TYPED(logarithm)(T x)
 {
     bool subnormal = x < SMALLEST_NORMAL;
-    T finite = TYPED(normal_logarithm)(subnormal ? x * WHOLE : x, subnormal ? FRACTION_BITS : 0);
+    T fraction =
+        TYPED(from_bits)(TYPED(to_bits)(x) | TYPED(to_bits)(1)) - 1; /* x / SMALLEST_NORMAL */
+    T finite = TYPED(normal_logarithm)(subnormal ? fraction : x, subnormal ? EXPONENT_BIAS - 1 : 0);
     T not_positive = x == 0 ? -(T)INFINITY : (T)NAN;
     T not_negative = x < (T)INFINITY ? finite : x;
     return x > 0 ? not_negative : not_positive;
@@ -145,7 +157,9 @@ ALWAYS_INLINE T TYPED(fraction)(Bits word)
 #undef FRACTION_BITS
 #undef EXPONENT_BIAS
 #undef SMALLEST_NORMAL
-#undef EXP_LIMIT
+#undef EXP_ZERO
+#undef EXP_LOWEST
+#undef EXP_HIGHEST
 #undef LN2_HIGH
 #undef LN2_LOW
 #undef EXP_TERMS

@@ -5,17 +5,16 @@
 #include "map.h"
 
 #define EXPONENTIAL(T)                                                                             \
-    UNARY(any_exp_##T, T, T, exponential_##T(x[i]))                                                \
     static void exp_##T(int64_t count, void *result, const base_operand *in)                       \
     {                                                                                              \
         for (int64_t start = 0; start < count; start = next_piece(start, BLOCK, count)) {          \
             const T *x = (const T *)in->data + (start & in->mask);                                 \
             if (count < BLOCK) {                                                                   \
-                base_apply(any_exp_##T, count, result, x);                                         \
+                for (int64_t i = 0; i < count; i++)                                                \
+                    ((T *)result)[i] = exponential_##T(x[i]);                                      \
                 return;                                                                            \
             }                                                                                      \
-            if (!moderate_exponentials_##T((T *)result + start, x))                                \
-                base_apply(any_exp_##T, BLOCK, (T *)result + start, x);                            \
+            exponentials_##T((T *)result + start, x);                                              \
         }                                                                                          \
     }
 
@@ -25,6 +24,8 @@ UNARY(log_f32, f32, f32, logarithm_f32(x[i]))
 UNARY(log_f64, f64, f64, logarithm_f64(x[i]))
 UNARY(sqrt_f32, f32, f32, sqrtf(x[i]))
 UNARY(sqrt_f64, f64, f64, sqrt(x[i]))
+UNARY(drop_ones_f32, f32, f32, x[i] == 1 ? 0 : x[i])
+UNARY(drop_ones_f64, f64, f64, x[i] == 1 ? 0 : x[i])
 
 UNARY(exp_c64, float complex, float complex, cexpf(x[i]))
 UNARY(exp_c128, double complex, double complex, cexp(x[i]))
@@ -37,4 +38,5 @@ const base_function_loops FOR_ISA(base_functions) = {
     .exp = {FLOAT_ENTRIES(exp), COMPLEX_ENTRIES(exp)},
     .log = {FLOAT_ENTRIES(log), COMPLEX_ENTRIES(log)},
     .sqrt = {FLOAT_ENTRIES(sqrt), COMPLEX_ENTRIES(sqrt)},
+    .drop_ones = {FLOAT_ENTRIES(drop_ones)},
 };

@@ -1,7 +1,12 @@
 /* Collects one instruction set's tables. */
+#include <tenon/call.h>
+
 #include "isa.h"
 
 const base_loops FOR_ISA(base_loops) = {
+    .isa = VECTOR_BYTES == 64   ? TN_ISA_AVX512
+           : VECTOR_BYTES == 32 ? TN_ISA_AVX2
+                                : TN_ISA_GENERIC,
     .arithmetic = &FOR_ISA(base_arithmetic),
     .functions = &FOR_ISA(base_functions),
     .casts = &FOR_ISA(base_casts),

@@ -101,10 +101,15 @@ template <typename T> struct Fold {
     {
         if (!isfinite(greatest))
             return greatest;
-        T total = 0;
-        for (int64_t index = part; index < job.length; index += job.parts)
-            total += exp(element(start, index) - greatest);
-        return greatest + log(total);
+        /* The greatest term is 1, and would round the small ones away. */
+        T ties = -1;
+        T rest = 0;
+        for (int64_t index = part; index < job.length; index += job.parts) {
+            T shifted = element(start, index) - greatest;
+            ties += shifted == 0;
+            rest += shifted == 0 ? 0 : exp(shifted);
+        }
+        return greatest + log1p(ties + rest);
     }
 
     __device__ T reduce(int64_t start, int64_t part) const

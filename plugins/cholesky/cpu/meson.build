@@ -41,26 +41,29 @@ foreach isa, isa_args : isas
 endforeach
 
 la_lapack_engines = []
-foreach dtype, letter : {'f32': 's', 'f64': 'd', 'c64': 'c', 'c128': 'z'}
-  la_lapack_engines += static_library(
-    'la_lapack_' + dtype,
-    'lapack/engine.c',
-    c_args: [
-      '-DLA_DTYPE=' + dtype,
-      '-DLA_LETTER=' + letter,
-      '-DLA_REAL=' + (letter in ['s', 'c'] ? 'float' : 'double'),
-      '-DLA_COMPLEX=' + (letter in ['c', 'z'] ? '1' : '0'),
-    ],
-    dependencies: [sdk, openblas],
-    gnu_symbol_visibility: 'hidden',
-    pic: true,
-  )
+la_lapack_args = ['-ffp-contract=fast', '-fno-math-errno'] + (specializes ? ['-O2'] : [])
+foreach isa, isa_args : isas
+  foreach dtype : ['f32', 'f64', 'c64', 'c128']
+    la_lapack_engines += static_library(
+      'la_lapack_@0@_@1@'.format(isa, dtype),
+      'lapack/engine.c',
+      c_args: isa_args + la_lapack_args + [
+        '-DLA_ENGINE=la_lapack_@0@_@1@'.format(isa, dtype),
+        '-DLA_DTYPE=TN_' + dtype.to_upper(),
+        '-DLA_REAL=' + (dtype in ['f32', 'c64'] ? 'float' : 'double'),
+        '-DLA_COMPLEX=' + (dtype.startswith('c') ? '1' : '0'),
+      ],
+      dependencies: sdk,
+      gnu_symbol_visibility: 'hidden',
+      pic: true,
+    )
+  endforeach
 endforeach
 
 modules += {
   'name': 'cholesky_lapack',
   'lazy': true,
   'sources': files('lapack/module.c'),
-  'link_with': [la_recipes] + la_lapack_engines,
-  'dependencies': [openblas],
+  'c_args': isa_defines,
+  'link_with': [la_recipes] + la_lapack_engines + gemm,
 }

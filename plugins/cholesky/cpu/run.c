@@ -386,14 +386,20 @@ static tn_status run_pieces(void *data, int64_t begin, int64_t end, int32_t thre
 
 void la_spread(la_worker *worker, int64_t count, int64_t work, la_piece_fn run, const void *job)
 {
-    bool large = count * work > 2 * LA_TASK_WORK;
-    if (large && worker->status == TN_OK)
-        worker->status = tn_poll(worker->call);
     if (worker->status != TN_OK)
         return;
-    if (large && worker->spreads)
-        worker->status = tn_parallel_for(worker->call, count, la_pieces(LA_TASK_WORK, work),
-                                         run_pieces, &(spread){worker, run, job});
-    else
+    if (count * work <= 2 * LA_TASK_WORK) {
         run(job, 0, count, worker->buffer);
+        return;
+    }
+    int64_t grain = la_pieces(LA_TASK_WORK, work);
+    if (worker->spreads) {
+        worker->status =
+            tn_parallel_for(worker->call, count, grain, run_pieces, &(spread){worker, run, job});
+        return;
+    }
+    for (int64_t begin = 0; begin < count && worker->status == TN_OK; begin += 16 * grain) {
+        run(job, begin, la_min(begin + 16 * grain, count), worker->buffer);
+        worker->status = tn_poll(worker->call);
+    }
 }

@@ -75,8 +75,7 @@ static void size_groups(la_schedule *schedule, const tn_call *call)
     int64_t rounds = la_pieces(schedule->group_count, threads);
     bool idle = 4 * schedule->group_count <= 3 * rounds * threads;
     worker->spreads = idle && (schedule->group_count == 1 || problem->n >= LARGE_ORDER);
-    bool alone =
-        worker->spreads || engine->owns_threads || schedule->group_count <= schedule->grain;
+    bool alone = worker->spreads || schedule->group_count <= schedule->grain;
     schedule->worker_count = alone ? 1 : call->thread_count;
 }
 
