@@ -199,7 +199,7 @@ static PyObject *add_to_program(tn_py_call *call)
                             tn_py_function_name(call->op));
     if (!tn_py_cast_literals_to_values(call))
         return NULL;
-    return tn_py_program_add(call->program, call->op, call->args, tn_op_returns_list(call->op));
+    return tn_py_program_add(call->program, call->op, call->args, call->given);
 }
 
 PyObject *tn_py_call_end(tn_py_call *call, bool ready)

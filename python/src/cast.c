@@ -117,9 +117,22 @@ static bool read_array(tn_py_call *call, const tn_param *param, PyObject *object
     return tensor != NULL;
 }
 
+/* Lends what the open program wants in place of an operand or a Value. */
+static PyObject *interpose(tn_py_call *call, const tn_param *param, PyObject *object)
+{
+    if (!call->program || !call->program->interposes ||
+        (param->kind != TN_ARG_TENSOR && !tn_py_is_value(object)))
+        return object;
+    return keep(call, PyObject_CallMethod((PyObject *)call->program, "_operand", "(Oi)", object,
+                                          (param->flags & TN_PARAM_INPLACE) != 0));
+}
+
 static bool read_value_or_array(tn_py_call *call, const tn_param *param, PyObject *object,
                                 tn_arg *arg)
 {
+    object = interpose(call, param, object);
+    if (!object)
+        return false;
     if (!tn_py_is_value(object))
         return read_array(call, param, object, arg);
     *arg = tn_arg_value(tn_py_value_in(call->program, object));
@@ -184,7 +197,7 @@ static bool has_array_operand(const tn_py_call *call)
  * own. */
 static bool read_operand(tn_py_call *call, const tn_param *param, PyObject *object, tn_arg *arg)
 {
-    if (PyArray_CheckExact(object))
+    if (PyArray_CheckExact(object) && !call->program)
         return read_array(call, param, object, arg);
     bool numeric = PyFloat_CheckExact(object) ||
                    (!tn_py_is_known_array(object) && is_number(object) &&
@@ -271,7 +284,8 @@ static bool read_list(tn_py_call *call, const tn_param *param, PyObject *object,
 /* Gives the tn_value or the tn_tensor of one member of a list of operands. */
 static void *read_member(tn_py_call *call, const tn_param *param, PyObject *item)
 {
-    if (call->program && !tn_py_is_value(item))
+    item = interpose(call, param, item);
+    if (item && call->program && !tn_py_is_value(item))
         item = keep(call, tn_py_hook("constant", "(O)", item));
 
     tn_arg member;

@@ -192,8 +192,8 @@ static PyObject *executable_new(PyTypeObject *type, PyObject *args, PyObject *Py
         return NULL;
     self->vectorcall = executable_call;
     self->settings = Py_XNewRef(settings);
-    self->source = Py_BuildValue("(NOzz)", tn_py_program_copy(program), device, options.kernel,
-                                 options.passes);
+    self->source = Py_BuildValue("(NOzz)", tn_py_program_copy(program, Py_TYPE(program)), device,
+                                 options.kernel, options.passes);
     if (!self->source || !compile(self, program, &options))
         Py_CLEAR(self);
     return (PyObject *)self;

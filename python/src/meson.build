@@ -17,6 +17,7 @@ extension_sources = files(
   'python_operator.c',
   'python_result.c',
   'registry.c',
+  'replay.c',
   'results.c',
   'settings.c',
   'shortcut.c',

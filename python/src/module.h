@@ -55,6 +55,9 @@ static inline PyObject *tn_py_variable(PyObject *variable)
     return value;
 }
 
+/** The bytes that stand for the arrays' types and the ops' definitions; None if one is no array. */
+PyObject *tn_py_array_types(PyObject *const *args, Py_ssize_t count);
+
 /** Drops a reference. Threads: any, with or without the GIL. */
 void tn_py_release(void *object);
 
@@ -77,6 +80,7 @@ bool tn_py_add_registry(PyObject *module);
 bool tn_py_add_program(PyObject *module);
 bool tn_py_add_executable(PyObject *module);
 bool tn_py_add_signatures(PyObject *module);
+bool tn_py_add_replay(PyObject *module);
 bool tn_py_add_python_operator(PyObject *module);
 
 #endif

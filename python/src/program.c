@@ -3,6 +3,8 @@
 
 #include "dtypes.h"
 
+#include <structmember.h>
+
 typedef struct value_object {
     PyObject_HEAD
     tn_py_program *program;
@@ -83,7 +85,36 @@ static PyObject *value_name(PyObject *self, void *Py_UNUSED(closure))
     return Py_BuildValue("z", tn_value_name(((value_object *)self)->value));
 }
 
+static PyObject *value_program(PyObject *self, void *Py_UNUSED(closure))
+{
+    return Py_NewRef(((value_object *)self)->program);
+}
+
+static PyObject *value_copy(PyObject *self, PyObject *Py_UNUSED(unused))
+{
+    return new_value(((value_object *)self)->program, ((value_object *)self)->value);
+}
+
+static PyObject *value_become(PyObject *object, PyObject *other)
+{
+    value_object *self = (value_object *)object;
+    if (!tn_py_is_value(other))
+        return PyErr_Format(PyExc_TypeError, "expected a Value, but got %R", other);
+    tn_value *value = tn_py_value_in(self->program, other);
+    if (!value)
+        return NULL;
+    self->value = value;
+    Py_RETURN_NONE;
+}
+
+static PyMethodDef value_methods[] = {
+    {"_copy", value_copy, METH_NOARGS, "Another object that stands for the same value."},
+    {"_become", value_become, METH_O, "Makes this object stand for the value of another."},
+    {0},
+};
+
 static PyGetSetDef value_properties[] = {
+    {"_program", value_program, NULL, NULL, NULL},
     {"shape", value_shape, NULL, "None stands for a size that is not known yet.", NULL},
     {"dtype", value_dtype, NULL, NULL, NULL},
     {"name", value_name, NULL, "An input's name; None for any other value.", NULL},
@@ -96,6 +127,7 @@ static PyTypeObject value_type = {
     .tp_basicsize = sizeof(value_object),
     .tp_flags = Py_TPFLAGS_BASETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION,
     .tp_dealloc = value_dealloc,
+    .tp_methods = value_methods,
     .tp_getset = value_properties,
 };
 
@@ -117,8 +149,7 @@ bool tn_py_program_begin_reading(tn_py_program *program)
     return check_idle(program->adding);
 }
 
-PyObject *tn_py_program_add(tn_py_program *program, const tn_op *op, const tn_arg *args,
-                            bool always_tuple)
+static PyObject *add_node(tn_py_program *program, const tn_op *op, const tn_arg *args)
 {
     if (!check_may_change(program))
         return NULL;
@@ -135,13 +166,40 @@ PyObject *tn_py_program_add(tn_py_program *program, const tn_op *op, const tn_ar
     int32_t count = 0;
     while (tn_node_result(node, count))
         count++;
-    if (count < 2 && !always_tuple)
+    if (count < 2 && !tn_op_returns_list(op))
         return count ? new_value(program, tn_node_result(node, 0)) : Py_NewRef(Py_None);
 
     PyObject *values = PyTuple_New(count);
     for (int32_t i = 0; values && i < count; i++)
         tn_py_set_item(&values, i, new_value(program, tn_node_result(node, i)));
     return values;
+}
+
+static bool updates_operand(const tn_op *op)
+{
+    for (int32_t i = 0; i < op->result_count; i++) {
+        if (op->results[i]->tied >= 0)
+            return true;
+    }
+    return false;
+}
+
+PyObject *tn_py_program_add(tn_py_program *program, const tn_op *op, const tn_arg *args,
+                            PyObject *const *given)
+{
+    PyObject *results = add_node(program, op, args);
+    bool is_view = op->flags & TN_OP_VIEW;
+    if (!results || !program->interposes || (!is_view && !updates_operand(op)))
+        return results;
+
+    PyObject *objects = PyTuple_New(op->param_count);
+    for (int32_t i = 0; objects && i < op->param_count; i++)
+        PyTuple_SET_ITEM(objects, i, Py_NewRef(given[i] ? given[i] : Py_None));
+    PyObject *tied = PyTuple_New(is_view ? 0 : op->result_count);
+    for (int32_t i = 0; tied && i < PyTuple_GET_SIZE(tied); i++)
+        tn_py_set_item(&tied, i, PyLong_FromLong(op->results[i]->tied));
+    return PyObject_CallMethod((PyObject *)program, "_added", "(sNNN)", op->name, objects, results,
+                               tied);
 }
 
 /* Takes `program`, even if it fails. */
@@ -157,7 +215,7 @@ static PyObject *new_program(PyTypeObject *type, tn_program *program)
     return (PyObject *)self;
 }
 
-PyObject *tn_py_program_copy(tn_py_program *program)
+PyObject *tn_py_program_copy(tn_py_program *program, PyTypeObject *type)
 {
     if (!tn_py_program_begin_reading(program))
         return NULL;
@@ -166,7 +224,7 @@ PyObject *tn_py_program_copy(tn_py_program *program)
     tn_error error;
     tn_status status = tn_program_optimize(program->program, &no_passes, &copy, &error);
     program->readers--;
-    return status == TN_OK ? new_program(Py_TYPE(program), copy) : tn_py_raise(&error);
+    return status == TN_OK ? new_program(type, copy) : tn_py_raise(&error);
 }
 
 static PyObject *program_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
@@ -289,7 +347,15 @@ static PyObject *program_dot(PyObject *self, PyObject *Py_UNUSED(unused))
     return tn_py_program_text(((tn_py_program *)self)->program, tn_program_draw);
 }
 
+static PyObject *program_copy_as(PyObject *self, PyObject *type)
+{
+    if (!PyType_Check(type) || !PyType_IsSubtype((PyTypeObject *)type, &tn_py_program_type))
+        return PyErr_Format(PyExc_TypeError, "expected a class of programs, but got %R", type);
+    return tn_py_program_copy((tn_py_program *)self, (PyTypeObject *)type);
+}
+
 static PyMethodDef program_methods[] = {
+    {"_copy_as", program_copy_as, METH_O, NULL},
     {"input", TN_PY_FUNCTION(program_input), METH_VARARGS | METH_KEYWORDS,
      "input($self, name, shape, dtype)\n--\n\nAdds an input. A size of None is any size."},
     {"dot", program_dot, METH_NOARGS, "Draws the program in Graphviz's language."},
@@ -304,6 +370,11 @@ static PyGetSetDef program_properties[] = {
     {0},
 };
 
+static PyMemberDef program_members[] = {
+    {"_interposes", T_BOOL, offsetof(tn_py_program, interposes), 0, NULL},
+    {0},
+};
+
 PyTypeObject tn_py_program_type = {
     .ob_base = TN_PY_TYPE_HEAD,
     .tp_name = "tenon._core.Program",
@@ -313,13 +384,24 @@ PyTypeObject tn_py_program_type = {
     .tp_dealloc = program_dealloc,
     .tp_str = program_str,
     .tp_methods = program_methods,
+    .tp_members = program_members,
     .tp_getset = program_properties,
 };
 
+static PyObject *is_program_open(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
+{
+    return PyBool_FromLong(tn_py_open_program() != NULL);
+}
+
 bool tn_py_add_program(PyObject *module)
 {
+    static PyMethodDef functions[] = {
+        {"is_program_open", is_program_open, METH_NOARGS, "Whether ops are added to a program."},
+        {0},
+    };
     open_program = PyContextVar_New("tenon.Program", NULL);
     return PyModule_AddObjectRef(module, "open_program", open_program) == 0 &&
+           PyModule_AddFunctions(module, functions) == 0 &&
            PyModule_AddType(module, &tn_py_program_type) == 0 &&
            PyModule_AddType(module, &value_type) == 0;
 }

@@ -9,6 +9,8 @@ typedef struct tn_py_program {
     tn_program *program;
     int32_t readers; /**< Threads that read it without the GIL, during which it may not change. */
     bool adding;
+    /** It is jit's, whose methods `_operand` and `_added` see each op come in. */
+    bool interposes;
 } tn_py_program;
 
 extern PyTypeObject tn_py_program_type;
@@ -28,15 +30,16 @@ bool tn_py_is_value(PyObject *object);
 /** The tn_value of a Value, which must belong to `program`. That is NULL when none is open. */
 tn_value *tn_py_value_in(const tn_py_program *program, PyObject *value);
 
-/** Appends a use of `op`, and gives its results as tn_py_results_export does. */
+/** Appends a use of `op`, and gives its results as tn_py_results_export does. `given` has the
+ * object that each of `args` was cast from, or NULL. */
 PyObject *tn_py_program_add(tn_py_program *program, const tn_op *op, const tn_arg *args,
-                            bool always_tuple);
+                            PyObject *const *given);
 
 /** What `print`, which is tn_program_print or tn_program_draw, makes of `program`. */
 PyObject *tn_py_program_text(const tn_program *program,
                              tn_status (*print)(const tn_program *, char **, tn_error *));
 
-/** A program of the same type, which later changes to `program` do not reach. */
-PyObject *tn_py_program_copy(tn_py_program *program);
+/** A program of `type`, which later changes to `program` do not reach. */
+PyObject *tn_py_program_copy(tn_py_program *program, PyTypeObject *type);
 
 #endif

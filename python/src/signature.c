@@ -21,7 +21,7 @@ static PyObject *array_type(PyObject *Py_UNUSED(module), PyObject *array)
 /* The device, rank and dtype lie side by side in a view. */
 enum {
     HEAD_BYTES = offsetof(tn_view, shape) - offsetof(tn_view, device),
-    MOST_BYTES = HEAD_BYTES + TN_MAX_RANK * sizeof(int64_t),
+    MOST_BYTES = sizeof(uintptr_t) + HEAD_BYTES + TN_MAX_RANK * sizeof(int64_t),
     FEW_ARRAYS = 16,
 };
 
@@ -32,6 +32,8 @@ static char *append_type(char *end, PyObject *array)
         return NULL;
 
     const tn_view *view = tn_tensor_view(tensor);
+    uintptr_t library = (uintptr_t)Py_TYPE(array);
+    end = mempcpy(end, &library, sizeof library);
     end = mempcpy(end, (const char *)view + offsetof(tn_view, device), HEAD_BYTES);
     for (int32_t axis = 0; axis < view->rank; axis++)
         end = mempcpy(end, &view->shape[axis], sizeof(int64_t));
@@ -46,7 +48,7 @@ static bool is_array(PyObject *object)
             PyObject_HasAttrString((PyObject *)Py_TYPE(object), "__dlpack__"));
 }
 
-static PyObject *array_types(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count)
+PyObject *tn_py_array_types(PyObject *const *args, Py_ssize_t count)
 {
     for (Py_ssize_t i = 0; i < count; i++) {
         if (!is_array(args[i]))
@@ -64,6 +66,11 @@ static PyObject *array_types(PyObject *Py_UNUSED(module), PyObject *const *args,
     if (start != few)
         free(start);
     return key;
+}
+
+static PyObject *array_types(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count)
+{
+    return tn_py_array_types(args, count);
 }
 
 bool tn_py_add_signatures(PyObject *module)

@@ -1,17 +1,35 @@
-"""@tenon.jit: tracing a function into a program, once for each signature."""
+"""@tenon.jit: tracing a function into a program, and again whenever that would give another."""
 
 import functools
+import inspect
+import itertools
 import threading
 import types
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from tenon import _core
+from tenon._follow import Follower
 from tenon._program import Program, Value
+from tenon._reads import Check, memory_of
 from tenon._runtime import ops
-from tenon._structure import ARRAY, flatten, rebuild
+from tenon._structure import ARRAY, flatten, others, rebuild
+from tenon._tracing import Tracing
 
-_CACHE_SIZE = 256
+_SIGNATURES = 256
+_TRACES = 4  # For each signature, so that a flag may go back and forth.
+
+
+class _Trace(NamedTuple):
+    """replay.c reads the first four."""
+
+    run: Callable[..., Any]  # It takes the arguments' arrays, and then those that are held.
+    checks: tuple[Check, ...]
+    held: tuple[Any, ...]
+    held_types: bytes | None
+    executable: _core.Executable
 
 
 class Jitted:
@@ -21,71 +39,196 @@ class Jitted:
         functools.update_wrapper(self, function)
         self._function = function
         self._compile_options = compile_options
-        self._cache: dict[Any, Callable[..., Any]] = {}
+        self._cache: dict[Any, tuple[_Trace, ...]] = {}
+        self._generation: bytes | None = None
         self._lock = threading.Lock()
 
     def __get__(self, instance: Any, owner: type | None = None) -> Any:
         return self if instance is None else types.MethodType(self, instance)
 
-    def __call__(self, *args: Any, **keywords: Any) -> Any:
-        if _core.open_program.get(None) is not None:
-            return self._function(*args, **keywords)
-
+    def __call__(self, /, *args: Any, **keywords: Any) -> Any:
         # Most calls pass nothing but arrays, by position.
-        key: Any = None if keywords else _core.array_types(*args)
-        if key is not None and (run := self._cache.get(key)):
-            return run(*args)
+        if not keywords and (result := _core.replay(self._cache, args)) is not _core.STALE:
+            return result
+        if _core.is_program_open():
+            return self._function(*args, **keywords)
 
         arrays: list[Any] = []
         structure = flatten((args, keywords), arrays)
-        key = key or (structure, _core.array_types(*arrays))
+        key = (not keywords and _core.array_types(*args)) or (structure, _core.array_types(*arrays))
         try:
-            run = self._cache.get(key)
+            hash(key)
         except TypeError as error:
             raise TypeError(f"jit: an argument that is not an array must hash: {error}") from None
-        return (run or self._compile(key, structure, arrays))(*arrays)
+        result = _core.replay(self._cache, tuple(arrays), key)
+        return self._compile_and_run(key, structure, arrays) if result is _core.STALE else result
 
-    def trace(self, *args: Any, **keywords: Any) -> Program:
-        """The program that a call with these arguments runs."""
+    def trace(self, /, *args: Any, **keywords: Any) -> Program:
+        """The program of a call with these arguments, whose arrays are its inputs.
+
+        Those have the order and the names of the parameters. Any other array is a constant.
+        """
+        names: Iterable[str] = _numbered()
+        if signature := _signature(self._function):
+            bound = signature.bind(*args, **keywords)
+            args, keywords, names = bound.args, bound.kwargs, _input_names(bound)
         arrays: list[Any] = []
-        return self._trace(flatten((args, keywords), arrays), arrays)[0]
+        with Tracing() as program:
+            self._trace(program, flatten((args, keywords), arrays), arrays, names)
+            program.updated()
+            return program._copy_as(Program)
 
-    def _trace(self, structure: Any, arrays: list[Any]) -> tuple[Program, Any]:
-        with Program() as program:
-            inputs = [
-                program.input(f"arg{position}", *_core.array_type(array)[:2])
-                for position, array in enumerate(arrays)
-            ]
-            args, keywords = rebuild(structure, iter(inputs))
-            outputs: list[Any] = []
-            returned = flatten(self._function(*args, **keywords), outputs)
-            program.output(*(x if isinstance(x, Value) else ops.base.constant(x) for x in outputs))
-        return program, returned
+    def _trace(
+        self, program: Tracing, structure: Any, arrays: list[Any], names: Iterable[str]
+    ) -> tuple[Any, list[Any]]:
+        """Adds the function's ops and outputs. Gives the structure and the arrays of its result."""
+        inputs = list(map(program.add_input, names, arrays))
+        args, keywords = rebuild(structure, iter(inputs))
+        reads = program.reads
+        for item in others(structure):
+            reads.adopt(item)
+        before = flatten((args, keywords), [])
 
-    def _compile(self, key: Any, structure: Any, arrays: list[Any]) -> Callable[..., Any]:
-        program, returned = self._trace(structure, arrays)
-        devices = {_core.array_type(array)[2] for array in arrays} - {"cpu"}
-        options: dict[str, Any] = {"device": min(devices, default=None)} | self._compile_options
-        executable = program.compile(**options)
-        count = len(program.outputs)
+        result = Follower(reads, program.taken).call(self._function, args, keywords)
 
-        def run_and_rebuild(*inputs: Any) -> Any:
-            outputs = executable(*inputs)
-            return rebuild(returned, iter([outputs] if count == 1 else outputs or ()))
+        after: list[Any] = []
+        if flatten((args, keywords), after) != before or [*map(id, after)] != [*map(id, inputs)]:
+            raise TypeError("jit: the function changes a list or a dict among its arguments")
+        outputs: list[Any] = []
+        returned = flatten(result, outputs)
+        if reads.use(*others(returned)):
+            raise TypeError(
+                "jit: a Value can be returned only alone, or in tuples, lists and dicts"
+            )
+        outputs = [program._operand(x) for x in outputs]
+        reads.use(result if reads.is_outside(result) and returned is not ARRAY else None)
+        program.output(*(x if isinstance(x, Value) else ops.base.constant(x) for x in outputs))
+        return returned, outputs
 
-        plain = returned == (ARRAY if count == 1 else (tuple, (ARRAY,) * count)) and count > 0
-        run = executable if plain else run_and_rebuild
+    def _compile_and_run(self, key: Any, structure: Any, arrays: list[Any]) -> Any:
+        earlier = self._cache.get(key, ())
+        with Tracing() as tracing:
+            tracing.by_reference = True
+            returned, outputs = self._trace(tracing, structure, arrays, _numbered())
+            updated = tracing.updated()
+            tracing.output(*(tracing._operand(tracing.values[at]) for at in updated))
+            executable = self._compile(tracing._copy_as(Program), tracing.arrays, earlier)
+            run = _runner(executable, tracing, returned, outputs, updated)
+            held = tracing.arrays[len(arrays) :]
+            checks = tracing.reads.checks(held)
+
+        trace = _Trace(run, checks, tuple(held), _core.array_types(*held), executable)
+        rest = (other for other in earlier if other.executable is not executable)
         with self._lock:
-            if len(self._cache) >= _CACHE_SIZE:
+            if self._generation != (generation := _core.array_types()):
+                self._cache.clear()  # No key will match again, and they hold redefined ops.
+                self._generation = generation
+            if key not in self._cache and len(self._cache) >= _SIGNATURES:
                 del self._cache[next(iter(self._cache))]
-            self._cache[key] = run
-        return run
+            self._cache[key] = (trace, *rest)[:_TRACES]
+        return run(*arrays, *held)
+
+    def _compile(
+        self, program: Program, inputs: list[Any], earlier: tuple[_Trace, ...]
+    ) -> _core.Executable:
+        """A new trace often gives an earlier program, whose plan then serves again."""
+        devices = {_core.array_type(array)[2] for array in inputs} - {"cpu"}
+        options: dict[str, Any] = {"device": min(devices, default=None)} | self._compile_options
+        text = str(program) if earlier else None
+        for trace in earlier:
+            source, device, *_ = trace.executable._source
+            if device == options["device"] and str(source) == text:
+                return trace.executable
+        return program.compile(**options)
+
+
+def _numbered() -> Iterator[str]:
+    return (f"arg{position}" for position in itertools.count())
+
+
+def _signature(function: Callable[..., Any]) -> inspect.Signature | None:
+    try:
+        return inspect.signature(function, follow_wrapped=False)
+    except ValueError:  # A function written in C may have none.
+        return None
+
+
+def _input_names(bound: inspect.BoundArguments) -> list[str]:
+    """A parameter's name for its array, or with a number for each of its arrays."""
+    named: list[tuple[str, Any]] = []
+    for name, item in bound.arguments.items():
+        is_rest = bound.signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD
+        named += item.items() if is_rest else [(name, item)]
+
+    names: list[str] = []
+    for name, item in named:
+        arrays: list[Any] = []
+        alone = flatten(item, arrays) is ARRAY
+        for candidate in [name] if alone else (f"{name}_{at}" for at in range(len(arrays))):
+            usable = candidate.isascii() and candidate.isidentifier() and candidate not in names
+            names.append(candidate if usable else f"arg{len(names)}")
+    return names
+
+
+def _runner(
+    executable: _core.Executable,
+    tracing: Tracing,
+    returned: Any,
+    outputs: list[Any],
+    updated: list[int],
+) -> Callable[..., Any]:
+    """Runs the program, writes back the inputs that it updates, and gives what the function did."""
+    count = len(outputs)
+    if count and not updated and returned == (ARRAY if count == 1 else (tuple, (ARRAY,) * count)):
+        return executable
+
+    # An array that was updated and returned is returned itself.
+    positions = {id(tracing.values[at]): at for at in updated}
+    sources = [positions.get(id(output)) for output in outputs]
+    reshaped = [at for at in updated if tracing.reshapes(at)]
+    is_single = count + len(updated) == 1
+
+    def run(*inputs: Any) -> Any:
+        for at in updated:
+            _check_updatable(inputs, at, at in reshaped)
+        results = executable(*inputs)
+        results = [results] if is_single else results or ()
+        for at, result in zip(updated, results[count:], strict=True):
+            inputs[at][...] = result
+        pairs = zip(sources, results, strict=False)
+        return rebuild(returned, (result if at is None else inputs[at] for at, result in pairs))
+
+    return run
+
+
+def _check_updatable(inputs: tuple[Any, ...], position: int, is_reshaped: bool) -> None:
+    """The trace took each input for an array of its own."""
+    array = inputs[position]
+    is_numpy = isinstance(array, np.ndarray)
+
+    def overlaps(other: Any) -> bool:
+        if is_numpy and isinstance(other, np.ndarray):
+            return np.shares_memory(array, other)
+        return memory_of(array) == memory_of(other)
+
+    if not (array.flags.writeable if is_numpy else hasattr(array, "__iadd__")):
+        problem = "is read-only"
+    elif any(overlaps(other) for at, other in enumerate(inputs) if at != position):
+        problem = "shares memory with another that it reads"
+    elif is_reshaped and not (
+        array.is_contiguous() if hasattr(array, "is_neg") else array.flags.c_contiguous
+    ):
+        problem = "it also reshapes, and that is not contiguous"
+    else:
+        return
+    raise ValueError(f"jit: the function updates in place an array that {problem}")
 
 
 def jit(function: Callable[..., Any] | None = None, /, **compile_options: Any) -> Any:
     """Traces `function` into a program and compiles it, once for each signature.
 
-    A signature is the shapes and dtypes of the arrays, and the values of all other arguments.
+    A signature is the shapes and dtypes of the arrays, and the values of all other arguments. It
+    traces again when anything else that the function read has changed.
     `@jit(...)` takes the options of `Program.compile`.
     """
     if function is None:

@@ -6,6 +6,8 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, NoReturn, Self
 
+import numpy as np
+
 from tenon import _core
 from tenon._indexing import index
 from tenon._options import make_settings
@@ -65,11 +67,38 @@ class Program(_core.Program):
         """Reads the program text in a file."""
         return cls._parse(Path(path).read_bytes(), os.fsencode(path))
 
+    # Here a Value is a plain value. The program that `jit` traces into gives these a meaning.
+
+    def _computed(self, result: "Value") -> "Value":
+        """What an operator gives."""
+        return result
+
+    def _update(self, target: "Value", result: "Value") -> "Value":
+        """What an operator such as `+=` gives."""
+        return result
+
+
+def refuse_matrix(array: Any) -> None:
+    if isinstance(array, np.matrix):
+        raise TypeError(
+            "an np.matrix cannot be traced, because its `*` and its indexing are not an array's; "
+            "pass np.asarray(matrix)"
+        )
+
 
 def _binary(name: str, *, reflected: bool = False) -> Any:
     def method(self: "Value", other: Any) -> Any:
+        if name == "mul":
+            refuse_matrix(other)
         op = getattr(ops.base, name)
-        return op(other, self) if reflected else op(self, other)
+        return self._program._computed(op(other, self) if reflected else op(self, other))
+
+    return method
+
+
+def _in_place(name: str) -> Any:
+    def method(self: "Value", other: Any) -> Any:
+        return self._program._update(self, getattr(self, name)(other))
 
     return method
 
@@ -92,6 +121,11 @@ class Value(_core.Value):
     __rtruediv__ = _binary("div", reflected=True)
     __matmul__ = _binary("matmul")
     __rmatmul__ = _binary("matmul", reflected=True)
+    __iadd__ = _in_place("__add__")
+    __isub__ = _in_place("__sub__")
+    __imul__ = _in_place("__mul__")
+    __itruediv__ = _in_place("__truediv__")
+    __imatmul__ = _in_place("__matmul__")
     __lt__ = _binary("less")
     __gt__ = _binary("less", reflected=True)
     __eq__ = _binary("equal")
@@ -106,10 +140,12 @@ class Value(_core.Value):
         return ops.base.where(self > other, True, self == other)
 
     def __neg__(self) -> "Value":
-        return ops.base.neg(self)
+        return self._program._computed(ops.base.neg(self))
 
     def __getitem__(self, key: Any) -> "Value":
-        return index(self, key)
+        picked = index(self, key)
+        keeps = any(item is ... for item in (key if isinstance(key, tuple) else [key]))
+        return picked if keeps or picked is self else self._program._computed(picked)
 
     @property
     def ndim(self) -> int:

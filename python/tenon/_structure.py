@@ -1,7 +1,6 @@
 """Nested arguments and results, taken apart into their arrays and a description of the rest."""
 
 import inspect
-import types
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -14,10 +13,8 @@ ARRAY = object()  # Stands in a structure for an array.
 _SIMPLE = (int, bool, str, type(None))
 
 
-def _is_array(item: Any) -> bool:
-    if isinstance(item, np.generic):
-        return False
-    return isinstance(item, (np.ndarray, Value)) or hasattr(type(item), "__dlpack__")
+def is_array(item: Any) -> bool:
+    return hasattr(type(item), "__dlpack__") and not isinstance(item, np.generic)
 
 
 class _Held(tuple):
@@ -40,14 +37,12 @@ def _stand_in(item: Any) -> Any:
 
 
 def _describe(item: Any, within: tuple[int, ...] = ()) -> Any:
-    """Tells apart what only compares equal, such as 1, 1.0 and True, or 0.0 and -0.0, and an object
-    from itself after a change. `within` has the ids of the objects that hold `item`."""
-    kind = type(item)
+    """Tells apart what only compares equal, such as 1, 1.0 and True, or 0.0 and -0.0, also within
+    equal objects. `within` has the ids of the objects that hold `item`."""
+    kind: Any = type(item)
     if isinstance(item, float | complex | np.inexact):
         return kind, np.asarray(item).tobytes()
-    if isinstance(item, Value):
-        raise TypeError("jit: a Value can be returned only alone, or in tuples, lists and dicts")
-    if _is_array(item) or id(item) in within:
+    if is_array(item) or kind is Value or id(item) in within or kind.__eq__ is object.__eq__:
         return _Held((item, id(item)))
 
     inside = (*within, id(item))
@@ -55,10 +50,7 @@ def _describe(item: Any, within: tuple[int, ...] = ()) -> Any:
         parts = [*item, *item.values()] if isinstance(item, Mapping) else item
         return kind, None if within else item, tuple(_describe(part, inside) for part in parts)
 
-    # The attributes of other objects that it holds, such as loggers, can lead anywhere.
-    opened = not within or hasattr(kind, "__dataclass_fields__")
-    opened = opened and not (isinstance(item, type | types.ModuleType) or inspect.isroutine(item))
-    attributes = _describe(object.__getstate__(item), inside) if opened else None
+    attributes = None if inspect.isroutine(item) else _describe(object.__getstate__(item), inside)
     return kind, _stand_in(item) if within else item, attributes
 
 
@@ -71,7 +63,7 @@ def flatten(item: Any, arrays: list[Any]) -> Any:
         return kind, tuple([flatten(pair, arrays) for pair in item.items()])
     if kind in (tuple, list) or (isinstance(item, tuple) and hasattr(kind, "_make")):
         return kind, tuple([flatten(part, arrays) for part in item])
-    if kind is not float and _is_array(item):
+    if kind is Value or is_array(item):
         arrays.append(item)
         return ARRAY
     return None, _Held((item, _describe(item)))
@@ -85,3 +77,14 @@ def rebuild(structure: Any, arrays: Iterator[Any]) -> Any:
     if kind is None:
         return parts[0]
     return getattr(kind, "_make", kind)([rebuild(part, arrays) for part in parts])
+
+
+def others(structure: Any) -> Iterator[Any]:
+    """The items that are not arrays."""
+    if structure is not ARRAY:
+        kind, parts = structure
+        if kind is None:
+            yield parts[0]
+        else:
+            for part in parts:
+                yield from others(part)

@@ -91,8 +91,8 @@ def test_a_process_finds_a_plugin_in_its_own_config(examples, build, elsewhere, 
     assert isinstance(error, tenon.PluginError)
     assert "nn.rms_norm, which is from the plugin rms_norm" in str(error)
 
-    (tmp_path / "copy.so").write_bytes((build / "examples/librms_norm.so").read_bytes())
-    (tmp_path / "tenon.yaml").write_text("plugins: [./copy.so]")
+    (tmp_path / "libmoved.so").write_bytes((build / "examples/librms_norm.so").read_bytes())
+    (tmp_path / "tenon.yaml").write_text("plugins: [./libmoved.so]")
     assert_allclose(elsewhere(run, x, TENON_CONFIG="tenon.yaml"), [1, -1], rtol=1e-6)
 
 

@@ -143,7 +143,10 @@ def test_an_operand_in_place():
     bump(x[::2], True)
     assert x.tolist() == [6, 2, 4, 4, 2, 6]
 
-    before, after = tenon.jit(lambda x: (x, bump(x)))(x)
+    with tenon.Program() as program:
+        value = program.input("x", x.shape, x.dtype)
+        program.output(value, bump(value))
+    before, after = program.compile()(x)
     assert_array_equal(before, x)
     assert_array_equal(after, x + 1)
     x.flags.writeable = False

@@ -1,0 +1,233 @@
+"""Following a function as it is traced, to learn what it reads.
+
+NumPy does not say when an array is read, and only a weight that nothing but ops has read may change
+without a new trace. So Python reports each instruction, and we keep a shadow of each frame's stack.
+An instruction that is not known here, as in a later Python, counts as reading all that it takes.
+"""
+
+import functools
+import sys
+import types
+from collections.abc import Callable, Hashable
+from importlib.util import resolve_name
+from typing import Any
+
+from tenon._bytecode import Instruction, instructions
+from tenon._reads import ABSENT, Reads, is_followed
+from tenon._shadow import LOCAL_FUNCTION, UNKNOWN, UNREPEATABLE, Among, Group, Operations
+
+_NULL = Among()  # What CPython puts beside a callee that is not a method.
+
+# The beginnings of the names of instructions that look at nothing.
+_MOVES = (
+    *("STORE_FAST", "STORE_DEREF", "POP_TOP", "POP_ITER", "END_FOR", "RETURN_", "JUMP_FORWARD"),
+    *("JUMP_BACKWARD", "NOP", "NOT_TAKEN", "RESUME", "PRECALL", "KW_NAMES", "LOAD_CLOSURE"),
+    "LIST_TO_TUPLE",
+)
+
+# What runs beneath these does not bear on the result.
+_MUTED = {"tenon", "importlib", "_frozen_importlib", "logging", "warnings"}
+
+
+def _random_state() -> bytes | None:
+    torch = sys.modules.get("torch")
+    return torch.get_rng_state().numpy().tobytes() if torch else None
+
+
+class Follower:
+    """Runs one call, and tells `reads` what it read. Ops add what they hold to `taken`."""
+
+    def __init__(self, reads: Reads, taken: set[Hashable]) -> None:
+        self.reads = reads
+        self.taken = taken
+        self.frames: list[_Frame] = []
+        self._muted = False
+
+    def call(self, function: Callable[..., Any], args: Any, keywords: Any) -> Any:
+        caller = _Frame(self, {})
+        self.frames.append(caller)
+        caller.stack.append(
+            caller.does.call(self.reads.adopt(function), [*args, *keywords.values()])
+        )
+        earlier, random_state = sys.gettrace(), _random_state()
+
+        def run() -> Any:
+            sys._getframe().f_trace_opcodes = True  # Python 3.12 needs this before `settrace`.
+            sys.settrace(self._begin)
+            try:
+                return function(*args, **keywords)
+            finally:
+                if sys.gettrace() == self._begin:
+                    sys.settrace(earlier)
+                else:  # A debugger has taken over, or we raised an exception.
+                    self.reads.repeatable = False
+                    sys.settrace(sys.gettrace() or earlier)
+
+        returned = sys.call_tracing(run, ())  # It works even at a debugger's prompt.
+        caller.does.finish()
+        self.reads.repeatable &= random_state in (None, _random_state())
+        return returned
+
+    def _begin(self, frame: types.FrameType, _event: str, _arg: Any) -> Any:
+        if self._muted:
+            return None
+        frame.f_trace_lines = False
+        if is_followed(frame.f_globals):
+            self.reads.enter(frame.f_code)
+            self.frames.append(_Frame(self, instructions(frame.f_code)))
+            frame.f_trace = self.frames[-1].on_event
+            frame.f_trace_opcodes = True
+            return frame.f_trace
+
+        module = str(frame.f_globals.get("__name__"))
+        self.reads.repeatable &= UNREPEATABLE.isdisjoint((module, frame.f_code.co_qualname))
+        if module.partition(".")[0] not in _MUTED or module == "tenon._jit":
+            return None
+        self._muted = True
+        return self._unmute
+
+    def _unmute(self, _frame: types.FrameType, event: str, _arg: Any) -> Any:
+        self._muted = event != "return"
+        return self._unmute
+
+
+class _Frame:
+    """The shadow of one frame."""
+
+    def __init__(self, follower: Follower, code: dict[int, Instruction]) -> None:
+        self.stack: list[Any] = []
+        self._follower = follower
+        self._reads = follower.reads
+        self._code = code
+        self._last: Instruction | None = None
+        self.does = Operations(follower.reads, follower.taken)
+
+    def on_event(self, frame: types.FrameType, event: str, arg: Any) -> Any:
+        if event == "opcode":
+            instruction = self._code[frame.f_lasti]
+            if instruction is not self._last:  # Its prefix may have been reported.
+                self.does.finish()
+                self._last = instruction
+                del self.stack[instruction.depth :]
+                self.stack += [UNKNOWN] * (instruction.depth - len(self.stack))
+                if instruction.is_counted:
+                    with self._reads.counting():
+                        self._step(frame, instruction)
+                    self.does.counts = type(self.stack[-1]) is int if self.stack else False
+                else:
+                    self._step(frame, instruction)
+                    self.does.counts &= not instruction.name.startswith("STORE")
+        elif event == "return":
+            self.does.finish()
+            self.does.use(*self.stack)  # A generator goes on without them.
+            self._follower.frames.pop()
+            self._follower.frames[-1].receive(arg)
+        return self.on_event
+
+    def receive(self, returned: Any) -> None:
+        if self.does.awaits:
+            self.stack[-1] = returned
+        else:
+            self.does.use(returned)
+
+    def _pop(self, count: int) -> list[Any]:
+        start = max(len(self.stack) - count, 0)
+        popped, self.stack[start:] = self.stack[start:], []
+        return popped
+
+    def _step(self, frame: types.FrameType, instruction: Instruction) -> None:
+        name, argument, _, effect, _ = instruction
+        stack = self.stack
+        match name:
+            case "LOAD_CONST" | "LOAD_SMALL_INT":
+                stack.append(argument)
+            case "LOAD_GLOBAL":
+                found = self._reads.entry(frame.f_globals, argument)
+                stack += [_NULL] * (effect - 1)
+                stack.append(frame.f_builtins.get(argument) if found is ABSENT else found)
+            case "LOAD_NAME":
+                self.does.use(
+                    frame.f_locals.get(argument), self._reads.entry(frame.f_globals, argument)
+                )
+            case "STORE_FAST_LOAD_FAST":
+                if argument[0] != argument[1]:
+                    stack[-1] = frame.f_locals.get(argument[1])
+            case "LOAD_DEREF":
+                stack.append(frame.f_locals.get(argument, ABSENT))
+                self._reads.enclosed(argument, stack[-1])
+            case "STORE_DEREF" if argument in frame.f_code.co_freevars:
+                stored = stack.pop()
+                if not self.does.counts and self._reads.enclosed(
+                    argument, frame.f_locals.get(argument)
+                ):
+                    self.does.store(stored, f"the variable '{argument}'", lambda: None)
+            case _ if name.startswith("LOAD_FAST"):
+                names = argument if isinstance(argument, tuple) else (argument,)
+                stack += map(frame.f_locals.get, names)
+            case "LOAD_ATTR" | "LOAD_METHOD":
+                stack += [self.does.attribute(stack.pop(), argument)] * (1 + effect)
+            case "LOAD_SUPER_ATTR":
+                _, kind, owner = self._pop(3)
+                stack += [self.does.attribute(self.does.parent(kind, owner), argument)] * (
+                    3 + effect
+                )
+            case "IMPORT_NAME":
+                level, _ = self._pop(2)
+                module = resolve_name("." * level + argument, frame.f_globals.get("__package__"))
+                self.does.afterwards = lambda: stack.append(sys.modules.get(module, UNKNOWN))
+            case "IMPORT_FROM":
+                stack.append(self.does.attribute(stack[-1], argument))
+            case "STORE_GLOBAL":
+                read = functools.partial(self._reads.entry, frame.f_globals, argument)
+                self.does.store(stack.pop(), f"the global '{argument}'", read)
+            case "STORE_ATTR":
+                self.does.store_attribute(argument, *self._pop(2))
+            case "STORE_SUBSCR":
+                self.does.store_item(*self._pop(3))
+            case "BINARY_SUBSCR":
+                stack.append(self.does.subscript(*self._pop(2)))
+            case "BINARY_OP" | "COMPARE_OP" | "UNARY_NEGATIVE" | "BINARY_SLICE":
+                stack.append(self.does.operate(self._pop(1 - effect)))
+            case "CONTAINS_OP":
+                self.does.contains(*self._pop(2))
+            case "CALL" | "CALL_KW" | "CALL_FUNCTION_EX":
+                first, second, *args = self._pop(1 - effect)
+                callee = second if first is _NULL else first
+                if second is not callee and second is not _NULL:
+                    args.insert(0, second)
+                if name == "CALL_FUNCTION_EX":
+                    args = [Among(*map(self.does.members, args))]
+                stack.append(
+                    self.does.call(callee, args) if args else self.does.call_bare(callee, frame)
+                )
+            case "GET_ITER":
+                stack[-1] = self.does.iterator(stack[-1])
+            case "FOR_ITER":
+                stack.append(self.does.advance(stack[-1]))
+            case "UNPACK_SEQUENCE" | "UNPACK_EX":
+                stack += [self.does.members(stack.pop())] * (1 + effect)
+            case "BUILD_TUPLE" | "BUILD_LIST" | "BUILD_MAP" | "BUILD_CONST_KEY_MAP":
+                stack.append(Group(*self._pop(1 - effect)))
+            case "LIST_APPEND":
+                added = stack.pop()
+                stack[-argument] = Group(stack[-argument], added)
+            case "LIST_EXTEND" | "DICT_MERGE":
+                added = self.does.members(stack.pop())
+                stack[-argument] = Group(stack[-argument], added)
+            case "MAKE_FUNCTION" | "SET_FUNCTION_ATTRIBUTE":
+                self._pop(1 - effect)  # Its frame will show its defaults and its closure.
+                stack.append(LOCAL_FUNCTION)
+            case "PUSH_NULL":
+                stack.append(_NULL)
+            case "COPY":
+                stack.append(stack[-argument])
+            case "SWAP":
+                stack[-1], stack[-argument] = stack[-argument], stack[-1]
+            case "IS_OP":
+                self._pop(2)
+            case _ if name.endswith("_NONE") or name.startswith(_MOVES):
+                self._pop(-effect)
+            case _ if name.startswith(("POP_JUMP", "JUMP_IF", "TO_BOOL", "UNARY_NOT")):
+                self.does.length(stack.pop())
+            case _:
+                self.does.use(*self._pop(max(1, 1 - effect)))
