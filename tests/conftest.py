@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -107,6 +108,27 @@ def shell(installed, tmp_path):
             check=False,
         )
         assert result.returncode == status, f"$ {command}\n{result.stdout}"
+        return result.stdout
+
+    return run
+
+
+@pytest.fixture
+def run_python(tmp_path):
+    """Runs a script in a new interpreter, asserts that it succeeds, and gives what it printed."""
+
+    def run(script, **options):
+        command = [sys.executable, "-c", textwrap.dedent(script)]
+        result = subprocess.run(
+            command,
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            timeout=120,
+            check=False,
+            **options,
+        )
+        assert result.returncode == 0, result.stderr
         return result.stdout
 
     return run

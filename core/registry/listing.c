@@ -49,6 +49,11 @@ uint64_t tn_runtime_generation(const tn_runtime *runtime)
     return runtime->registry.generation;
 }
 
+int32_t tn_runtime_threads(const tn_runtime *runtime)
+{
+    return runtime->threads;
+}
+
 const tn_op *tn_runtime_find_op(tn_runtime *runtime, const char *name)
 {
     const tn_entry *entry = tn_registry_find(&runtime->registry, TN_ENTRY_OP, name);

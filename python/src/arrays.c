@@ -5,20 +5,16 @@
 
 #include "dtypes.h"
 #include "tensor.h"
+#include "torch.h"
 
 _Static_assert(sizeof(npy_intp) == sizeof(int64_t), "NumPy's shapes serve as Tenon's");
 
-/* What an array type other than NumPy's offers. Each member may be NULL. */
+/* What an array type other than NumPy's offers. */
 typedef struct library {
     PyTypeObject *type;
-    const tn_dlpack_exchange *exchange;
-    const PyGetSetDef *requires_grad; /* torch's. */
+    const tn_dlpack_exchange *exchange; /* May be NULL. */
+    bool is_torch;
 } library;
-
-/* The globals of torch.autograd.forward_ad, once we have met a tensor of torch's. */
-static PyObject *forward_mode;
-static PyObject *level_name;
-static PyObject *no_level; /* -1, of which Python has one object. */
 
 static tn_tensor *wrap(const tn_view *view, uint32_t flags, PyObject *owner)
 {
@@ -116,73 +112,23 @@ bool tn_py_is_known_array(PyObject *object)
     return Py_IS_TYPE(object, last.type) && last.exchange;
 }
 
-/* The definition in C of an attribute that `type` inherits, even if a subclass overrides it. */
-static const PyGetSetDef *find_attribute(PyTypeObject *type, const char *name)
+static bool find_library(PyObject *object, library *out_library)
 {
-    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(type->tp_mro); i++) {
-        const PyGetSetDef *each = ((PyTypeObject *)PyTuple_GET_ITEM(type->tp_mro, i))->tp_getset;
-        for (; each && each->name; each++) {
-            if (each->get && strcmp(each->name, name) == 0)
-                return each;
-        }
-    }
-    return NULL;
-}
-
-static void find_forward_mode(void)
-{
-    PyObject *module = PyDict_GetItemString(PyImport_GetModuleDict(), "torch.autograd.forward_ad");
-    level_name = module ? PyUnicode_InternFromString("_current_level") : NULL;
-    no_level = PyLong_FromLong(-1);
-    if (level_name)
-        forward_mode = Py_NewRef(PyModule_GetDict(module));
-    PyErr_Clear();
-}
-
-/* Asking a tensor for its tangent costs more than a whole call, and most programs have none. */
-static bool may_have_tangents(void)
-{
-    PyObject *level = forward_mode ? PyDict_GetItemWithError(forward_mode, level_name) : NULL;
-    return level && level != no_level;
-}
-
-static library find_library(PyTypeObject *type)
-{
-    if (last.type == type)
-        return last;
-
-    library found = {(PyTypeObject *)Py_NewRef(type), tn_dlpack_find_exchange(type), NULL};
-    if (found.exchange)
-        found.requires_grad = find_attribute(type, "requires_grad");
-    if (found.requires_grad && !forward_mode)
-        find_forward_mode();
-    PyTypeObject *previous = last.type;
-    last = found;
-    Py_XDECREF(previous);
-    return found;
-}
-
-static bool check_needs_no_gradient(PyObject *object, const PyGetSetDef *attribute)
-{
-    PyObject *answer = attribute->get(object, attribute->closure);
-    if (answer == Py_True || (answer && may_have_tangents()))
-        Py_SETREF(answer, tn_py_hook("check_no_derivative_is_lost", "(O)", object));
-    Py_XDECREF(answer);
-    return answer != NULL;
-}
-
-/* torch marks a tensor as conjugated or negated without changing its memory, and DLPack loses the
- * marks. Asking costs as much as a whole call, so we ask only where one can be set: on a complex
- * tensor, and on the imaginary part of one, which has no neighbouring elements. */
-static bool may_be_lazy(const tn_view *view)
-{
-    if (tn_dtype_is_complex(view->dtype))
+    PyTypeObject *type = Py_TYPE(object);
+    if (last.type == type) {
+        *out_library = last;
         return true;
-    for (int32_t axis = view->rank - 1; axis >= 0; axis--) {
-        if (view->shape[axis] > 1 && view->strides[axis] == 1)
-            return false;
     }
-    return tn_dtype_is_float(view->dtype);
+
+    int is_torch = tn_py_torch_recognize(object);
+    if (is_torch < 0)
+        return false;
+    *out_library =
+        (library){(PyTypeObject *)Py_NewRef(type), tn_dlpack_find_exchange(type), is_torch};
+    PyTypeObject *previous = last.type;
+    last = *out_library;
+    Py_XDECREF(previous);
+    return true;
 }
 
 static tn_tensor *exchange_tensor(PyObject *object, const tn_dlpack_exchange *exchange, bool keep)
@@ -195,63 +141,42 @@ static tn_tensor *exchange_tensor(PyObject *object, const tn_dlpack_exchange *ex
     return exchange->lend(object, &view) == 0 ? wrap(&view, 0, NULL) : NULL;
 }
 
-static tn_tensor *import_exchanged(PyObject *object, library from, uint32_t flags,
+static tn_tensor *import_exchanged(PyObject *object, const tn_dlpack_exchange *exchange, bool keep,
                                    tn_py_origin *origin)
 {
-    if (from.requires_grad && !check_needs_no_gradient(object, from.requires_grad))
-        return NULL;
-    tn_tensor *tensor = exchange_tensor(object, from.exchange, flags & TN_PY_KEEP);
+    tn_tensor *tensor = exchange_tensor(object, exchange, keep);
     if (!tensor)
         return NULL;
 
-    const tn_view *view = tn_tensor_view(tensor);
     if (!origin->exchange)
-        origin->exchange = from.exchange;
-    if (!join_exchanged(origin, from.exchange, view->device)) {
-        tn_tensor_release(tensor);
-        return NULL;
-    }
-    if (!from.requires_grad || !may_be_lazy(view))
+        origin->exchange = exchange;
+    if (join_exchanged(origin, exchange, tn_tensor_view(tensor)->device))
         return tensor;
-
-    PyObject *resolved = tn_py_hook("resolve_marks", "(Oi)", object, (flags & TN_PY_WRITE) != 0);
-    if (resolved == object) {
-        Py_DECREF(resolved);
-        return tensor;
-    }
     tn_tensor_release(tensor);
-    return import_converted(resolved, flags, origin);
-}
-
-static bool has_attribute_false(PyObject *object, const PyGetSetDef *attribute)
-{
-    PyObject *answer = attribute->get(object, attribute->closure);
-    Py_XDECREF(answer);
-    return answer == Py_False;
+    return NULL;
 }
 
 bool tn_py_peek(PyObject *object, tn_view *out_view, tn_py_origin *origin)
 {
-    const tn_dlpack_exchange *exchange = last.exchange;
-    if (!tn_py_is_known_array(object) || !exchange->lend ||
-        (!origin->exchange && may_have_tangents()))
+    library from = last;
+    if (!tn_py_is_known_array(object) || !from.exchange->lend ||
+        (from.is_torch && !tn_py_torch_is_ordinary(object, origin)))
         return false;
-    if ((last.requires_grad && !has_attribute_false(object, last.requires_grad)) ||
-        exchange->lend(object, out_view) != 0) {
+    if (from.exchange->lend(object, out_view) != 0) {
         PyErr_Clear();
         return false;
     }
 
-    origin->exchange = origin->exchange ? origin->exchange : exchange;
+    origin->exchange = origin->exchange ? origin->exchange : from.exchange;
+    origin->is_torch |= from.is_torch;
     uintptr_t size = (uintptr_t)tn_dtype_size(out_view->dtype);
     return out_view->device.type == TN_CPU && out_view->data && out_view->strides &&
-           out_view->byte_offset == 0 && ((uintptr_t)out_view->data & (size - 1)) == 0 &&
-           !may_be_lazy(out_view);
+           out_view->byte_offset == 0 && ((uintptr_t)out_view->data & (size - 1)) == 0;
 }
 
-static tn_tensor *import_produced(PyObject *object, uint32_t flags, tn_py_origin *origin)
+static tn_tensor *import_produced(PyObject *object, tn_py_origin *origin)
 {
-    PyObject *offer = tn_py_hook("shareable", "(Oi)", object, (flags & TN_PY_WRITE) != 0);
+    PyObject *offer = tn_py_hook("shareable", "(O)", object);
     PyObject *array = NULL;
     PyObject *number = NULL;
     tn_device device;
@@ -266,27 +191,33 @@ static tn_tensor *import_produced(PyObject *object, uint32_t flags, tn_py_origin
     return tensor;
 }
 
+static tn_tensor *import_torch(PyObject *object, const tn_dlpack_exchange *exchange, uint32_t flags,
+                               tn_py_origin *origin)
+{
+    bool written = flags & TN_PY_WRITE;
+    PyObject *admitted = tn_py_torch_admit(object, written, origin);
+    if (!admitted)
+        return NULL;
+
+    origin->is_torch = true;
+    tn_tensor *tensor = NULL;
+    if (!written || tn_py_torch_note_write(admitted))
+        tensor = exchange ? import_exchanged(admitted, exchange, false, origin)
+                          : import_produced(admitted, origin);
+    if (tensor && ((flags & TN_PY_KEEP) || admitted != object)) {
+        tn_tensor *lent = tensor;
+        tensor = tn_py_torch_borrow(admitted, admitted != object, tn_tensor_view(lent), origin);
+        tn_tensor_release(lent);
+    }
+    Py_DECREF(admitted);
+    return tensor;
+}
+
 bool tn_py_note_write(PyObject *object)
 {
-    /* As with `last`, the callback of one type is remembered. */
-    static PyObject *type;
-    static PyObject *callback;
-    if (PyArray_CheckExact(object))
-        return true;
-    if (!callback || (PyObject *)Py_TYPE(object) != type) {
-        PyObject *found = tn_py_hook("write_callback", "(O)", object);
-        if (!found)
-            return false;
-        Py_XSETREF(callback, found);
-        Py_XSETREF(type, Py_NewRef(Py_TYPE(object)));
-    }
-    if (callback == Py_None)
-        return true;
-    PyObject *held = Py_NewRef(callback);
-    PyObject *answer = PyObject_CallFunction(held, "((O))", object);
-    Py_DECREF(held);
-    Py_XDECREF(answer);
-    return answer != NULL;
+    library from = {0};
+    return PyArray_CheckExact(object) ||
+           (find_library(object, &from) && (!from.is_torch || tn_py_torch_note_write(object)));
 }
 
 tn_tensor *tn_py_import(PyObject *object, uint32_t flags, tn_py_origin *origin)
@@ -299,11 +230,13 @@ tn_tensor *tn_py_import(PyObject *object, uint32_t flags, tn_py_origin *origin)
         return joined ? tn_tensor_retain(own->tensor) : NULL;
     }
 
-    if ((flags & TN_PY_WRITE) && !tn_py_note_write(object))
+    library from;
+    if (!find_library(object, &from))
         return NULL;
-    library from = find_library(Py_TYPE(object));
+    if (from.is_torch)
+        return import_torch(object, from.exchange, flags, origin);
     if (from.exchange)
-        return import_exchanged(object, from, flags, origin);
+        return import_exchanged(object, from.exchange, flags & TN_PY_KEEP, origin);
     if (PyArray_Check(object) || !PyObject_HasAttrString(object, "__dlpack__")) {
         int writes = (flags & TN_PY_WRITE) != 0;
         return import_converted(tn_py_hook("as_numpy", "(Oi)", object, writes), flags, origin);
@@ -311,7 +244,7 @@ tn_tensor *tn_py_import(PyObject *object, uint32_t flags, tn_py_origin *origin)
 
     if (!origin->producer)
         origin->producer = object;
-    return import_produced(object, flags, origin);
+    return import_produced(object, origin);
 }
 
 tn_tensor *tn_py_import_as(PyObject *object, tn_dtype dtype, uint32_t flags, tn_py_origin *origin)
@@ -386,7 +319,7 @@ static bool suits_numpy(const tn_view *view)
 PyObject *tn_py_export(tn_tensor *tensor, const tn_py_origin *origin)
 {
     const tn_view *view = tn_tensor_view(tensor);
-    if (!origin->exchange && !origin->producer) {
+    if (!origin->exchange && !origin->producer && !origin->is_torch) {
         if (suits_numpy(view))
             return tn_py_to_numpy(tensor, view, !tn_tensor_is_read_only(tensor));
         return tn_py_tensor_new(tensor, origin->stream);
@@ -399,9 +332,17 @@ PyObject *tn_py_export(tn_tensor *tensor, const tn_py_origin *origin)
             return NULL;
         tensor = copy;
     }
+    tn_py_window window;
+    PyObject *lender = tn_py_torch_find_window(tn_tensor_view(tensor), origin, &window);
+    if (lender) {
+        tn_tensor_release(tensor);
+        return tn_py_torch_view(&window, lender);
+    }
     if (origin->exchange)
         return hand_over(tn_dlpack_export(tensor), origin->exchange);
     PyObject *own = tn_py_tensor_new(tensor, origin->stream);
+    if (own && origin->is_torch)
+        return tn_py_hook("torch_tensor", "(N)", own);
     return own ? tn_py_hook("array_like", "(NO)", own, origin->producer) : NULL;
 }
 

@@ -5,6 +5,13 @@
 
 #include "dlpack.h"
 
+/** Who wants an array. It decides what becomes of a torch tensor that is more than its memory. */
+typedef enum tn_py_caller {
+    TN_PY_PROGRAM,      /**< It has to refuse the tensor. */
+    TN_PY_PLAIN_OP,     /**< It can go through torch's operator. */
+    TN_PY_TORCH_KERNEL, /**< It is that operator's kernel, beneath autograd and every mode. */
+} tn_py_caller;
+
 /** Where a call's operands came from, and so where its results go. Zeroed, it means NumPy. */
 typedef struct tn_py_origin {
     const tn_dlpack_exchange *exchange; /**< Of the first operand that has one. */
@@ -12,6 +19,12 @@ typedef struct tn_py_origin {
     tn_device device;   /**< Of the first operand that is not on the CPU; else zero. */
     void *stream;       /**< That operand's, on which the call runs. */
     bool mixes_streams; /**< An operand has another stream, or one that is not known. */
+    bool is_torch;      /**< An operand is torch's, or the caller is. */
+    bool has_no_mode;   /**< torch has been found to be in its ordinary mode. */
+    bool diverted;      /**< An import failed because torch's operator has to make the call. */
+    tn_py_caller caller;
+    /** The torch tensors imported with TN_PY_KEEP. Hold them all until the results are exported. */
+    const struct tn_py_loan *loans;
 } tn_py_origin;
 
 enum {
@@ -22,7 +35,7 @@ enum {
 };
 
 /** Makes a tensor of an array, a buffer or nested lists, and notes its library in `origin`.
- * Gives NULL with no exception if `object` is none of those. */
+ * Gives NULL with no exception if `object` is none of those, or if the origin is `diverted`. */
 tn_tensor *tn_py_import(PyObject *object, uint32_t flags, tn_py_origin *origin);
 
 /** The same, but numbers and lists, which have no dtype of their own, take `dtype` if they fit. */

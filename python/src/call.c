@@ -17,6 +17,16 @@ static PyObject *intern_keywords(const tn_op *op)
     return keywords;
 }
 
+/* An op with an array for an attribute has no operator in torch. */
+static tn_py_caller caller_of(const tn_op *op)
+{
+    for (int32_t i = 0; i < op->param_count; i++) {
+        if (op->params[i]->kind == TN_ARG_DENSE)
+            return TN_PY_PROGRAM;
+    }
+    return TN_PY_PLAIN_OP;
+}
+
 static const tn_op *resolve_again(tn_py_binding *binding, uint64_t generation)
 {
     const tn_op *op = NULL;
@@ -38,6 +48,7 @@ static const tn_op *resolve_again(tn_py_binding *binding, uint64_t generation)
             return NULL;
         Py_XSETREF(binding->keywords, keywords);
         binding->op = op;
+        binding->caller = binding->is_torch_kernel ? TN_PY_TORCH_KERNEL : caller_of(op);
 
         /* A view outlives its call, and a Python op should get its arguments without a copy. */
         binding->is_python = strcmp(op->plugin, "pyop") == 0;
@@ -113,6 +124,8 @@ bool tn_py_call_begin(tn_py_call *call, tn_py_binding *binding, PyObject *const 
         return false;
     call->generation = binding->generation;
     call->import_flags = binding->import_flags;
+    call->origin.caller = call->program ? TN_PY_PROGRAM : binding->caller;
+    call->origin.is_torch = binding->is_torch_kernel;
     if (count > op->param_count) {
         PyErr_Format(PyExc_TypeError, "%s() takes at most %d positional argument%s, but got %zd",
                      tn_py_function_name(op), op->param_count, op->param_count == 1 ? "" : "s",
@@ -202,6 +215,17 @@ static PyObject *add_to_program(tn_py_call *call)
     return tn_py_program_add(call->program, call->op, call->args, call->given);
 }
 
+/* The cast that met the tensor has failed, and nothing has run. */
+static PyObject *call_through_torch(const tn_py_call *call)
+{
+    PyErr_Clear();
+    PyObject *given = PyTuple_New(call->op->param_count);
+    for (int32_t i = 0; given && i < call->op->param_count; i++)
+        PyTuple_SET_ITEM(given, i, Py_NewRef(call->given[i] ? call->given[i] : Py_None));
+    return tn_py_hook("call_through_torch", "(sKNO)", call->op->name,
+                      (unsigned long long)call->generation, given, call->out ? call->out : Py_None);
+}
+
 PyObject *tn_py_call_end(tn_py_call *call, bool ready)
 {
     if (call->returned)
@@ -210,7 +234,9 @@ PyObject *tn_py_call_end(tn_py_call *call, bool ready)
     PyObject *returned = NULL;
     if (ready)
         returned = call->program ? add_to_program(call) : call_eagerly(call);
-    if (returned && call->recurs)
+    if (call->origin.diverted)
+        returned = call_through_torch(call);
+    else if (returned && call->recurs)
         tn_py_shortcut_learn(call, NULL);
 
     for (int32_t i = 0; i < call->cast_count; i++) {

@@ -12,15 +12,17 @@
 
 #include "arrays.h"
 
-/** An op's name, and what it last resolved to. Set `name`, and zero the rest. */
+/** An op's name, and what it last resolved to. Set what comes before `op`; zero the rest. */
 typedef struct tn_py_binding {
     const char *name;
     const char *schema; /**< If set, the one that the caller's casts were generated from. */
+    bool is_torch_kernel;
     const tn_op *op;
     uint64_t generation;
     PyObject *keywords; /**< The parameters' names and then `out`, interned. */
     uint32_t import_flags;
     bool is_python;
+    tn_py_caller caller;
 } tn_py_binding;
 
 /** Resolves the name, again if anything has been registered since, and gives the op. */

@@ -17,6 +17,7 @@ enum {
     IS_DTYPE,
     IS_NUMPY,
     IS_EXCHANGED,
+    IS_TORCH,
 };
 
 static inline void append(tn_py_call_key *key, uint64_t word)
@@ -58,8 +59,10 @@ static inline bool append_numpy(tn_py_call_key *key, PyArrayObject *array)
 static bool append_exchanged(tn_py_call_key *key, PyObject *object, tn_py_origin *origin)
 {
     tn_view view;
-    return tn_py_peek(object, &view, origin) &&
-           append_array(key, IS_EXCHANGED | (uint64_t)view.dtype << 32U, view.rank, view.shape,
+    if (!tn_py_peek(object, &view, origin))
+        return false;
+    uint64_t kind = origin->is_torch ? IS_TORCH : IS_EXCHANGED;
+    return append_array(key, kind | (uint64_t)view.dtype << 32U, view.rank, view.shape,
                         view.strides, view.data);
 }
 
@@ -133,13 +136,20 @@ bool tn_py_call_key_make(tn_py_call_key *key, tn_py_call *call)
     key->hash = 0;
     key->length = 0;
     key->array_count = 0;
-    key->context = tn_py_lasting_context();
-    append(key, (uintptr_t)key->context);
-    bool fits = key->context && append_pair(key, (uintptr_t)op, call->generation);
+    bool fits = append_pair(key, (uintptr_t)op, call->generation);
     for (int32_t i = 0; fits && i < op->param_count; i++) {
         fits = op->params[i]->kind == TN_ARG_TENSOR
                    ? append_operand(key, call->given[i], &call->origin)
                    : append_attribute(key, call->given[i]);
     }
-    return fits && (!call->out || append_out(key, call->out, &call->origin));
+    if (!fits || (call->out && !append_out(key, call->out, &call->origin)) ||
+        key->length == TN_KEY_WORDS)
+        return false;
+
+    /* Only the exchange API makes torch's tensors quickly. */
+    if (call->origin.is_torch && !call->origin.exchange)
+        return false;
+    key->context = tn_py_lasting_context(&call->origin);
+    append(key, (uintptr_t)key->context);
+    return key->context != NULL;
 }

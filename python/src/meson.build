@@ -23,6 +23,7 @@ extension_sources = files(
   'shortcut.c',
   'signature.c',
   'tensor.c',
+  'torch.c',
   'trace.c',
   'views.c',
 )

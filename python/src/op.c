@@ -1,5 +1,6 @@
 /* tenon.Op: any registered op as a Python function, straight from its schema. */
 #include "call.h"
+#include "torch.h"
 
 #include <structmember.h>
 
@@ -23,7 +24,11 @@ static PyObject *op_call(PyObject *self, PyObject *const *args, size_t count, Py
 static PyObject *op_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords))
 {
     PyObject *name = NULL;
-    const char *text = PyArg_ParseTuple(args, "U:Op", &name) ? tn_py_text(name) : NULL;
+    int is_torch_kernel = 0;
+    if (!PyArg_ParseTuple(args, "U|p:Op", &name, &is_torch_kernel) ||
+        (is_torch_kernel && !tn_py_torch_prepare()))
+        return NULL;
+    const char *text = tn_py_text(name);
     op_object *self = text ? (op_object *)type->tp_alloc(type, 0) : NULL;
     if (!self)
         return NULL;
@@ -31,6 +36,7 @@ static PyObject *op_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(
     self->vectorcall = op_call;
     self->name = Py_NewRef(name);
     self->binding.name = text;
+    self->binding.is_torch_kernel = is_torch_kernel;
     if (!tn_py_resolve(&self->binding))
         Py_CLEAR(self);
     return (PyObject *)self;

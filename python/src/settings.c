@@ -6,6 +6,7 @@
 
 #include "interrupts.h"
 #include "tensor.h"
+#include "torch.h"
 
 typedef struct tn_py_settings {
     PyObject_HEAD
@@ -14,11 +15,14 @@ typedef struct tn_py_settings {
     PyObject *chosen;    /* The keywords that made it, which keep what the fields above point to. */
     tn_py_run *idle[2];  /* Those without an `allocator`, and those with one. */
     tn_context *lasting; /* Once it has been looked up. */
+    struct tn_py_settings *limited; /* The same with torch's count of threads, once needed. */
+    bool is_limited;
 } tn_py_settings;
 
 static PyObject *current_settings; /* A ContextVar. */
 static PyObject *default_settings;
 static int64_t settings_count; /* While the default is alone, nobody can have chosen another. */
+static bool environment_sets_threads;
 
 void tn_py_run_release_gil(tn_py_run *run)
 {
@@ -82,6 +86,29 @@ static PyObject *chosen_settings(void)
     return chosen == Py_None ? default_settings : chosen;
 }
 
+/* Lends `settings`, or the same with fewer threads if torch has fewer and nobody has chosen. */
+static tn_py_settings *limit_to_torch(tn_py_settings *settings)
+{
+    if (settings->options.threads || environment_sets_threads)
+        return settings;
+    int32_t threads = tn_py_torch_threads();
+    if (threads >= tn_runtime_threads(tn_py_runtime))
+        return settings;
+    if (settings->limited && settings->limited->options.threads == threads)
+        return settings->limited;
+
+    tn_py_settings *limited = (tn_py_settings *)PyType_GenericAlloc(&tn_py_settings_type, 0);
+    if (!limited)
+        return NULL;
+    limited->options = settings->options;
+    limited->options.threads = threads;
+    limited->trace = settings->trace;
+    limited->chosen = Py_NewRef(settings->chosen);
+    limited->is_limited = true;
+    Py_XSETREF(settings->limited, limited);
+    return limited;
+}
+
 static bool same_choice(const tn_context_options *a, const tn_context_options *b)
 {
     bool same_kernel =
@@ -115,9 +142,15 @@ static tn_context *find_lasting_context(const tn_py_settings *settings)
     return NULL;
 }
 
-tn_context *tn_py_lasting_context(void)
+tn_context *tn_py_lasting_context(const tn_py_origin *origin)
 {
     tn_py_settings *settings = (tn_py_settings *)chosen_settings();
+    if (origin->is_torch)
+        settings = limit_to_torch(settings);
+    if (!settings) {
+        PyErr_Clear();
+        return NULL;
+    }
     if (!settings->lasting && !settings->trace)
         settings->lasting = find_lasting_context(settings);
     return settings->lasting;
@@ -132,9 +165,11 @@ static PyObject *settings_in_force(PyObject *defaults)
 }
 
 static inline tn_py_run *begin(PyObject *defaults, void *stream,
-                               const tn_dlpack_exchange *allocator)
+                               const tn_dlpack_exchange *allocator, bool is_torch)
 {
     PyObject *chosen = settings_in_force(defaults);
+    if (chosen && is_torch)
+        Py_SETREF(chosen, Py_XNewRef((PyObject *)limit_to_torch((tn_py_settings *)chosen)));
     if (!chosen)
         return NULL;
 
@@ -156,13 +191,13 @@ static inline tn_py_run *begin(PyObject *defaults, void *stream,
 
 tn_py_run *tn_py_run_begin(PyObject *defaults, void *stream)
 {
-    return begin(defaults, stream, NULL);
+    return begin(defaults, stream, NULL, false);
 }
 
 tn_py_run *tn_py_run_begin_for(PyObject *defaults, const tn_py_origin *origin)
 {
     bool borrows = origin->device.type != 0 && origin->exchange && origin->exchange->allocate;
-    return begin(defaults, origin->stream, borrows ? origin->exchange : NULL);
+    return begin(defaults, origin->stream, borrows ? origin->exchange : NULL, origin->is_torch);
 }
 
 /* The core knows only that the allocator failed. */
@@ -221,7 +256,7 @@ static PyObject *settings_new(PyTypeObject *type, PyObject *args, PyObject *keyw
     options.op_end = trace ? op_end : NULL;
 
     PyObject *chosen = keywords ? PyDict_Copy(keywords) : PyDict_New();
-    tn_py_settings *self = chosen ? PyObject_New(tn_py_settings, type) : NULL;
+    tn_py_settings *self = chosen ? (tn_py_settings *)PyType_GenericAlloc(type, 0) : NULL;
     if (!self) {
         Py_XDECREF(chosen);
         return NULL;
@@ -229,8 +264,6 @@ static PyObject *settings_new(PyTypeObject *type, PyObject *args, PyObject *keyw
     self->options = options;
     self->trace = trace ? trace->trace : NULL;
     self->chosen = chosen;
-    self->idle[0] = self->idle[1] = NULL;
-    self->lasting = NULL;
     settings_count++;
     return (PyObject *)self;
 }
@@ -245,7 +278,8 @@ static void settings_dealloc(PyObject *object)
             free_run(run);
         }
     }
-    settings_count--;
+    settings_count -= !self->is_limited;
+    Py_XDECREF(self->limited);
     Py_DECREF(self->chosen);
     PyObject_Free(self);
 }
@@ -270,6 +304,8 @@ bool tn_py_add_settings(PyObject *module)
     if (PyModule_AddType(module, &tn_py_settings_type) < 0 ||
         PyModule_AddType(module, &tn_py_trace_type) < 0)
         return false;
+    const char *threads = getenv("TENON_NUM_THREADS");
+    environment_sets_threads = threads && *threads;
     default_settings = PyObject_CallNoArgs((PyObject *)&tn_py_settings_type);
     current_settings = default_settings ? PyContextVar_New("tenon.options", NULL) : NULL;
     return PyModule_AddObjectRef(module, "current_settings", current_settings) == 0;

@@ -33,14 +33,15 @@ typedef struct tn_py_run {
 
 /** The one context, which has no callbacks and is never released, for the options in force. NULL,
  * with no exception, under `tenon.trace` or once very many choices of options have had one. */
-tn_context *tn_py_lasting_context(void);
+tn_context *tn_py_lasting_context(const tn_py_origin *origin);
 
 /** Takes an idle context of the settings in force, which `tenon.options` chooses, on top of
  * `defaults`, a Settings or NULL. Each success needs a tn_py_run_end. */
 tn_py_run *tn_py_run_begin(PyObject *defaults, void *stream);
 
 /** The same, on the origin's stream. On a device, results and workspace come from the origin's
- * library if it offers that: then the two share one pool, and it owns what its graphs capture. */
+ * library if it offers that: then the two share one pool, and it owns what its graphs capture.
+ * For torch, it uses no more threads than torch does, unless Tenon's own count has been set. */
 tn_py_run *tn_py_run_begin_for(PyObject *defaults, const tn_py_origin *origin);
 
 /** Lets other Python threads run, and Ctrl-C cancel, until tn_py_run_end. A large kernel does this

@@ -1,6 +1,7 @@
 #include "views.h"
 
 #include "numpy_api.h"
+#include "torch.h"
 
 tn_py_span tn_py_span_of(const tn_view *view)
 {
@@ -15,6 +16,9 @@ tn_py_span tn_py_span_of(const tn_view *view)
 
 bool tn_py_find_window(const tn_py_call *call, const tn_view *result, tn_py_window *out_window)
 {
+    if (call->origin.is_torch)
+        return !call->out && call->given[0] &&
+               tn_py_torch_find_window(result, &call->origin, out_window) == call->given[0];
     if (call->out || call->origin.exchange || call->origin.producer ||
         call->op->params[0]->kind != TN_ARG_TENSOR || call->args[0].kind != TN_ARG_TENSOR ||
         !PyArray_CheckExact(call->given[0]))
@@ -39,6 +43,9 @@ bool tn_py_find_window(const tn_py_call *call, const tn_view *result, tn_py_wind
 
 PyObject *tn_py_view_through(const tn_py_window *window, PyObject *operand)
 {
+    if (!PyArray_CheckExact(operand))
+        return tn_py_torch_view(window, operand);
+
     PyArrayObject *whole = (PyArrayObject *)operand;
     PyObject *view = PyArray_NewFromDescr(
         &PyArray_Type, (PyArray_Descr *)Py_NewRef(PyArray_DESCR(whole)), window->rank,

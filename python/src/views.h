@@ -1,4 +1,4 @@
-/* The result of a view op as NumPy would make it: an array whose base is the operand's.
+/* The result of a view op as NumPy or torch would make it: an array whose base is the operand's.
  *
  * With a tensor in between, each view of a view would keep the last one alive, and dropping a long
  * chain of them would overflow the stack. */
@@ -15,7 +15,7 @@ typedef struct tn_py_span {
 
 tn_py_span tn_py_span_of(const tn_view *view);
 
-/** Where a view lies in the array that it is a view of, in bytes. */
+/** Where a view lies in the array that it is a view of: in bytes for NumPy, else in elements. */
 typedef struct tn_py_window {
     int32_t rank;
     int64_t offset;
@@ -23,11 +23,11 @@ typedef struct tn_py_window {
     int64_t strides[TN_MAX_RANK];
 } tn_py_window;
 
-/** Whether `result` is a view of the call's first argument, and both are for NumPy to hold. If so,
- * it sets `*out_window`. It sets no exception. */
+/** Whether `result` is a view of the call's first argument, and both are for NumPy to hold, or both
+ * for torch. If so, it sets `*out_window`. It sets no exception. */
 bool tn_py_find_window(const tn_py_call *call, const tn_view *result, tn_py_window *out_window);
 
-/** Makes that view of `operand`, a NumPy array laid out as the call's was. */
+/** Makes that view of `operand`, an array of the library and layout that the call's had. */
 PyObject *tn_py_view_through(const tn_py_window *window, PyObject *operand);
 
 #endif

@@ -123,35 +123,6 @@ def literal_array(literal: Any, dtype: Any) -> np.ndarray:
     return array.astype(dtype) if fits or array.size == 0 else array
 
 
-def check_no_derivative_is_lost(tensor: Any) -> None:
-    torch = sys.modules.get("torch")
-    if tensor.requires_grad and (torch is None or torch.is_grad_enabled()):
-        raise TypeError(
-            "it requires grad, which a plain op would lose; "
-            "call tenon.torch.op(name), or pass tensor.detach()"
-        )
-    if torch and torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None:
-        raise TypeError("it has a tangent, and Tenon has no forward mode; pass tensor.detach()")
-
-
-def write_callback(array: Any) -> Any:
-    """What to call with a tuple of such arrays before writing to them, or None.
-
-    A backward pass that has saved a torch tensor must then fail, and not use the new values.
-    """
-    torch = sys.modules.get("torch")
-    return torch._C._increment_version if torch and isinstance(array, torch.Tensor) else None
-
-
-def resolve_marks(tensor: Any, written: bool) -> Any:
-    """A torch tensor whose memory holds its values, with no conjugation or negation pending."""
-    if not (tensor.is_conj() or tensor.is_neg()):
-        return tensor
-    if written:
-        raise ValueError("must not be a lazily conjugated or negated view to be written to")
-    return tensor.resolve_conj().resolve_neg()
-
-
 _CPU, _CUDA = 1, 2  # DLPack's types of device.
 
 # CuPy destroys a stream with its object, but a result's memory is freed on it some time later.
@@ -169,14 +140,13 @@ def _current_stream(array: Any, index: int) -> int | None:
     return _cupy_streams.setdefault(stream.ptr, stream).ptr
 
 
-def shareable(array: Any, written: bool) -> tuple[Any, tuple[int, int], int | None]:
+def shareable(array: Any) -> tuple[Any, tuple[int, int], int | None]:
     """What to ask for `__dlpack__`, with its device and stream.
 
     Versions of torch without the exchange API come this way.
     """
     if hasattr(array, "is_neg"):
-        check_no_derivative_is_lost(array)
-        array = resolve_marks(array.detach(), written)
+        array = array.detach()
     kind, index = array.__dlpack_device__() if hasattr(array, "__dlpack_device__") else (_CPU, 0)
     return array, (kind, index), _current_stream(array, index) if kind == _CUDA else 0
 
@@ -193,6 +163,29 @@ def array_like(tensor: _core.Tensor, model: Any) -> Any:
 
 def describe_tensor(tensor: _core.Tensor) -> str:
     return f"tenon.Tensor(shape={tensor.shape}, dtype={tensor.dtype}, device={tensor.device!r})"
+
+
+# torch, which is imported by now
+
+
+def torch_facts() -> tuple[Any, ...]:
+    from tenon import _torch_tensors
+
+    return _torch_tensors.facts()
+
+
+def admit_torch_tensor(tensor: Any, caller: int, written: bool) -> Any:
+    return sys.modules["tenon._torch_tensors"].admit(tensor, caller, written)
+
+
+def call_through_torch(*call: Any) -> Any:
+    from tenon import _torch_plain
+
+    return _torch_plain.call(*call)
+
+
+def torch_tensor(tensor: _core.Tensor) -> Any:
+    return sys.modules["torch"].from_dlpack(tensor)
 
 
 # Values

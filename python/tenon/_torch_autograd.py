@@ -15,15 +15,10 @@ from torch.autograd.function import _SingleLevelFunction
 from tenon import _bridge
 from tenon._gradient import Gradient
 from tenon._schema import Schema
+from tenon._torch_tensors import key_bits
 
-
-def _ordinary_keys(device: str) -> int:
-    """The dispatch keys of dense tensors on `device`, when no mode or transform is active."""
-    keys = torch._C.DispatchKeySet(getattr(torch._C.DispatchKey, device))
-    return keys.add(getattr(torch._C.DispatchKey, f"Autograd{device}")).raw_repr()
-
-
-_ORDINARY = frozenset(map(_ordinary_keys, ["CPU", "CUDA"]))
+# The dispatch keys of dense tensors, when no mode or transform is active.
+_ORDINARY = frozenset(key_bits(device, f"Autograd{device}") for device in ("CPU", "CUDA"))
 
 
 def _needs_gradient(args: Sequence[Any]) -> bool:

@@ -1,9 +1,10 @@
 """Tenon's ops as PyTorch operators, for autograd, `vmap` and `torch.compile`.
 
-An op's schema becomes a definition in `torch.library`, with four kernels: one that computes, one
-for types alone, one for `vmap` and one for autograd.
+An op's schema becomes a definition in `torch.library`, with a kernel that computes, one for types
+alone, and one each for `vmap`, autograd and autocast.
 """
 
+import functools
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -12,10 +13,11 @@ import numpy as np
 import torch
 from torch._higher_order_ops.effects import _EffectType, _register_effectful_op
 
-from tenon import _bridge, _core, _torch_sizes
+from tenon import _bridge, _core, _torch_names, _torch_sizes
 from tenon._runtime import find_op, python_name
-from tenon._schema import Param, Schema
+from tenon._schema import Param, Schema, kernels
 from tenon._torch_autograd import autograd_kernel
+from tenon._torch_tensors import NARROW_FLOATS
 
 __all__ = ["op"]
 
@@ -59,6 +61,11 @@ def _register(name: str | _core.Op) -> tuple[str, str, str]:
         if key not in _operators:
             earlier = sum(known[0] == schema.name for known in _operators)
             _operators[key] = _Operator(schema, f"v{earlier + 1}" if earlier else "")
+            try:
+                _operators[key].define()  # torch looks the name up meanwhile, and so comes here.
+            except BaseException:
+                del _operators[key]
+                raise
         return _operators[key].path
 
 
@@ -66,10 +73,12 @@ class _Operator:
     """An op's registration with torch, which lasts as long as this object does."""
 
     def __init__(self, schema: Schema, overload: str) -> None:
-        dialect, _, name = schema.name.partition(".")
-        self.path = f"tenon_{dialect}", python_name(name), overload
-        full_name = ".".join(filter(None, self.path[1:]))
+        self.path = *_torch_names.path(schema.name), overload
         self._schema = schema
+
+    def define(self) -> None:
+        schema = self._schema
+        full_name = ".".join(filter(None, self.path[1:]))
         self._library = library = torch.library.Library(self.path[0], "FRAGMENT")
         library.define(full_name + _signature(schema), tags=_tags(schema))
         self.overload = _look_up(self.path)
@@ -78,6 +87,8 @@ class _Operator:
         record = autograd_kernel(schema, self.overload, compute, _gradient_op(schema))
         library.impl(full_name, compute, "CompositeExplicitAutograd")
         library.impl(full_name, record, "Autograd", with_keyset=True)
+        for device in ("CPU", "CUDA"):
+            library.impl(full_name, functools.partial(self._autocast, device), f"Autocast{device}")
         torch.library.register_fake(self.overload, self._infer, lib=library)
         torch.library.register_vmap(self.overload, self._map, lib=library)
         self.overload.__reduce_ex__ = lambda _: (op, (find_op(schema.name),))  # For pickle.
@@ -85,6 +96,12 @@ class _Operator:
             _register_effectful_op(self.overload, _EffectType.ORDERED)
         if hasattr(self.overload, "_enable_pyobj_dispatch"):
             self.overload._enable_pyobj_dispatch()  # Arguments then skip a round trip to C++.
+
+    def _autocast(self, device: str, *given: Any) -> Any:
+        args = _widen(self._schema, device.lower(), _bridge.complete(self._schema, given))
+        key = getattr(torch._C.DispatchKey, f"Autocast{device}")
+        with torch._C._ExcludeDispatchKeyGuard(torch._C.DispatchKeySet(key)):
+            return self.overload(*args)
 
     def _infer(self, *given: Any) -> Any:
         schema = self._schema
@@ -97,6 +114,7 @@ class _Operator:
             return torch.empty(shape, dtype=_dtype(result.dtype), device=(*devices, "cpu")[0])
 
         types = _torch_sizes.result_types(schema, args)
+        _torch_names.add_to_cache_key(self.path, schema, types)
         return _bridge.as_returned(schema, [each and empty(each) for each in types])
 
     def _map(self, info: Any, in_dims: Sequence[Any], *given: Any) -> tuple[Any, Any]:
@@ -162,12 +180,32 @@ def _new_size(bound: Any) -> Any:
     return torch.library.get_ctx().new_dynamic_size(max=bound if isinstance(bound, int) else None)
 
 
+def _widen(schema: Schema, device: str, args: Sequence[Any]) -> list[Any]:
+    """Under autocast, an operand of 16 bits becomes f32 unless the op can run on it as it is."""
+    rows = _bridge.operands(schema, args)
+
+    def is_taken(param: Param, dtype: Any) -> bool:
+        if param.dtype is not None:
+            return _dtype(param.dtype) == dtype
+        allowed = schema.variables[param.variable] if param.variable else ()
+        alike = {x.dtype for each, x in rows if param.variable and each.variable == param.variable}
+        if len(alike) > 1 or (allowed and dtype not in map(_dtype, allowed)):
+            return False
+        served = [each.dtype for each in kernels(schema.name) if each.device == device]
+        return not served or any(each is None or _dtype(each) == dtype for each in served)
+
+    def widen(param: Param, operand: Any) -> Any:
+        is_narrow = operand.dtype in NARROW_FLOATS
+        return operand.float() if is_narrow and not is_taken(param, operand.dtype) else operand
+
+    return _bridge.map_operands(schema, widen, args)
+
+
 def _computing_kernel(schema: Schema) -> Callable[..., Any]:
-    """The op itself, unless its results could be NumPy's or share memory with its operands."""
-    plain = find_op(schema.name)
-    has_operand = any(param.kind == "tensor" and param.required for param in schema.params)
-    updates = any("inplace" in param.flags for param in schema.params)
-    if has_operand and not updates and "view" not in schema.flags:
+    """The op itself, unless its results could share memory with its operands."""
+    plain = _core.Op(schema.name, True)
+    is_view = "view" in schema.flags
+    if not is_view and not any("inplace" in param.flags for param in schema.params):
         return plain
 
     def protect(param: Param, operand: Any) -> Any:
@@ -175,12 +213,7 @@ def _computing_kernel(schema: Schema) -> Callable[..., Any]:
 
     def compute(*given: Any) -> Any:
         returned = plain(*_bridge.map_operands(schema, protect, _bridge.complete(schema, given)))
-        return _bridge.as_returned(schema, list(map(own, _bridge.as_results(schema, returned))))
-
-    def own(result: Any) -> Any:
-        if "view" in schema.flags:
-            return _dense_copy(result)
-        return result if result is None or torch.is_tensor(result) else torch.from_dlpack(result)
+        return _dense_copy(returned) if is_view else returned
 
     return compute
 
@@ -195,3 +228,6 @@ def _gradient_op(schema: Schema) -> Callable[..., Any] | None:
         return None
     operator = op(schema.grad)
     return lambda *args: operator(*(_dtype(x) if isinstance(x, np.dtype) else x for x in args))
+
+
+_torch_names.register_on_look_up(_register)

@@ -1,5 +1,6 @@
 """tenon.torch.op, against torch's own functions and its own checks of operators."""
 
+import os
 import pickle
 
 import numpy as np
@@ -125,8 +126,6 @@ def test_a_missing_gradient_is_an_error(covariance):
         torch.func.jvp(op("la.spd_logdet"), (a.detach(),), (a.detach(),))
     with forward_ad.dual_level(), pytest.raises(NotImplementedError, match="no forward-mode"):
         op("la.spd_logdet")(forward_ad.make_dual(a, a.detach()))
-    with pytest.raises(TypeError, match="requires grad.*tenon.torch.op"):
-        tenon.cholesky(a)
 
 
 def test_a_saved_operand_that_changed_is_noticed(covariance):
@@ -209,6 +208,7 @@ def test_opcheck(covariance, normal, detections):
         ("base.transpose", [torch.tensor([[1, 2], [3, 4]])], [[1, 3], [2, 4]]),
         ("base.sum", [torch.ones(2, 1), 0], [2]),
         ("base.eye", [2, None, torch.int16], [[1, 0], [0, 1]]),
+        ("base.eye", [2, 2, torch.bfloat16], [[1, 0], [0, 1]]),
         ("base.cast", [torch.ones(1), torch.bfloat16], [1]),
         ("bridged.bump", [torch.zeros(2)], [1, 1]),
         ("bridged.unique", [torch.tensor([2, 1, 2])], [1, 2]),
@@ -303,3 +303,40 @@ def test_a_redefined_op_gets_a_new_overload():
     assert op("bridged.torch_again")(torch.ones(1)).item() == 2
     tenon.register_op(lambda x, y: x + y, schema="bridged.torch_again(T[n] x, T[n] y) -> T[n]")
     assert op("bridged.torch_again")(torch.ones(1), torch.full([1], 4.0)).item() == 5
+
+
+def test_a_graph_that_was_cached_for_an_earlier_definition_is_not_used(run_python, tmp_path):
+    script = """
+import os, torch, tenon
+dtype = os.environ["RESULT"]
+def infer(x):
+    return tenon.MetaTensor(x.shape, dtype)
+edited = tenon.register_op(lambda x: x.astype(dtype), name="edited", infer_meta=infer, pure=True)
+operator = tenon.torch.op(edited)
+torch._inductor.config.cpp.vec_isa_ok = True
+result = torch.compile(lambda x: operator(x).view(torch.uint8), fullgraph=True)(torch.ones(3))
+print(len(result))
+"""
+    environment = os.environ | {"TORCHINDUCTOR_CACHE_DIR": str(tmp_path)}
+    runs = [
+        run_python(script, env=environment | {"RESULT": dtype}).split()
+        for dtype in ("float32", "float64")
+    ]
+    assert runs == [["12"], ["24"]]
+
+
+def test_an_export_loads_in_a_new_process(run_python, build, tmp_path):
+    class Model(torch.nn.Module):
+        def forward(self, a):
+            return op("nn.rms_norm")(tenon.cholesky(a))
+
+    torch.export.save(torch.export.export(Model(), (torch.eye(4),)), tmp_path / "model.pt2")
+    script = f"""
+import torch
+assert not hasattr(torch.ops.tenon_la, "cholesky")
+import tenon.torch
+assert not hasattr(torch.ops.tenon_la, "choleski") and not hasattr(torch.ops.tenon_no, "such")
+tenon.load_plugin("{build}/examples/librms_norm.so")
+print(torch.export.load("{tmp_path}/model.pt2").module()(9 * torch.eye(4)).trace().round().item())
+"""
+    assert run_python(script) == "8.0\n"

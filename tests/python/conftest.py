@@ -1,8 +1,5 @@
 """Fixtures for the tests of the Python package."""
 
-import subprocess
-import sys
-import textwrap
 import types
 
 import numpy as np
@@ -29,24 +26,3 @@ def spd():
         return (m @ m.swapaxes(-1, -2) + shape[-1] * np.eye(shape[-1])).astype(dtype)
 
     return make
-
-
-@pytest.fixture
-def run_python(tmp_path):
-    """Runs a script in a new interpreter, asserts that it succeeds, and gives what it printed."""
-
-    def run(script, **options):
-        command = [sys.executable, "-c", textwrap.dedent(script)]
-        result = subprocess.run(
-            command,
-            cwd=tmp_path,
-            capture_output=True,
-            text=True,
-            timeout=120,
-            check=False,
-            **options,
-        )
-        assert result.returncode == 0, result.stderr
-        return result.stdout
-
-    return run

@@ -199,10 +199,9 @@ def test_torchs_lazy_conjugation_and_negation_are_resolved(torch):
         tenon.neg(z, out=torch.empty_like(z).conj())
 
 
-def test_a_tensor_that_requires_grad_is_refused_unless_gradients_are_off(torch):
+def test_a_tensor_that_requires_grad_is_read_as_any_other_while_gradients_are_off(torch):
     x = torch.nn.Parameter(torch.ones(2))
-    with pytest.raises(TypeError, match=r"'x' \(position 1\): it requires grad"):
-        tenon.neg(x)
+    assert tenon.neg(x).requires_grad
     with torch.no_grad():
         assert tenon.neg(x).tolist() == [-1, -1]
 
@@ -215,12 +214,6 @@ def test_a_tensor_with_a_tangent_is_refused_even_in_a_call_that_recurs(torch):
         assert tenon.add(x, x).tolist() == [2, 2]
         with pytest.raises(TypeError, match=r"\(position 2\): it has a tangent"):
             tenon.add(x, torch._make_dual(x, x, 0))
-
-
-def test_tensors_without_elements_to_read_are_refused(torch):
-    for tensor in (torch.eye(2).to_sparse(), torch.empty(2, device="meta")):
-        with pytest.raises((TypeError, ValueError), match=r"neg\(\): argument 'x'"):
-            tenon.neg(tensor)
 
 
 def test_jax_in_jax_out():

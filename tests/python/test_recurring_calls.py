@@ -152,8 +152,7 @@ def test_torch_tensors(api):
         out = torch.empty(2)
         assert api.neg(result, out=out) is out
         assert out.tolist() == [step, step]
-    with pytest.raises(TypeError, match="requires grad"):
-        api.neg(torch.ones(2, requires_grad=True))
+    assert api.neg(torch.ones(2, requires_grad=True)).requires_grad
 
     z = torch.tensor([1 + 2j, 3 + 4j])
     for _ in range(ROUNDS):

@@ -50,6 +50,9 @@ TN_API TN_NODISCARD tn_status tn_runtime_configure(tn_runtime *runtime, const ch
 TN_API TN_NODISCARD tn_status tn_runtime_load_config(tn_runtime *runtime, const char *path,
                                                      tn_error *error);
 
+/** The threads of a context that does not choose. Since ABI 1.1. */
+TN_API int32_t tn_runtime_threads(const tn_runtime *runtime);
+
 /** Reads a device such as "cpu" or "cuda:1". It does not load or open the device. */
 TN_API TN_NODISCARD tn_status tn_device_parse(tn_runtime *runtime, const char *text,
                                               tn_device *out_device, tn_error *error);

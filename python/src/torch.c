@@ -1,0 +1,282 @@
+/* torch decides what an operator means by two sets of dispatch keys: the tensor's and the thread's.
+ * Asking for those through Python costs more than a whole call. So we read the words, and call the
+ * C++ functions, ourselves, and leave all but the commonest case to tenon._torch_tensors. */
+#include "torch.h"
+
+#include <dlfcn.h>
+
+/* As `Facts` in tenon._torch_tensors. We keep that tuple for good. */
+static struct {
+    PyTypeObject *tensor_type;
+    PyTypeObject *parameter_type;
+    Py_ssize_t body_offset;
+    Py_ssize_t keys_offset;
+    unsigned long long plain_keys;
+    unsigned long long inference_keys;
+    unsigned long long autocast_keys;
+    PyObject *increment_version;
+    PyObject *forward_mode;
+} facts;
+
+static struct {
+    void *library;
+    bool (*requires_grad)(const void *body);
+    int32_t (*storage_size)(const void *handle, int64_t *out_bytes);
+    bool (*is_grad_enabled)(void);
+    bool (*has_function_mode)(void);
+    int (*thread_count)(void);
+} native;
+
+/* c10::impl::PODLocalDispatchKeySet. A bit is set where the thread differs from the default. */
+typedef struct thread_keys {
+    uint64_t included;
+    uint64_t excluded;
+} thread_keys;
+
+static const char thread_keys_symbol[] = "_ZN3c104impl26raw_local_dispatch_key_setE";
+
+static PyObject *level_name;
+static PyObject *storage_name;
+static PyObject *offset_name;
+static PyObject *view_name;
+
+static bool find_symbol(void *pointer, const char *name)
+{
+    void *address = native.library ? dlsym(native.library, name) : NULL;
+    if (!address)
+        PyErr_Format(PyExc_RuntimeError, "this torch has no %s, which Tenon needs", name);
+    memcpy(pointer, &address, sizeof address);
+    return address != NULL;
+}
+
+static bool find_symbols(void)
+{
+    const thread_keys *keys = NULL;
+    native.library = dlopen("libtorch_cpu.so", RTLD_LAZY | RTLD_NOLOAD);
+    return find_symbol(&native.requires_grad, "_ZNK3c1010TensorImpl13requires_gradEv") &&
+           find_symbol(&native.storage_size, "aoti_torch_get_storage_size") &&
+           find_symbol(&native.is_grad_enabled, "_ZN3c108GradMode10is_enabledEv") &&
+           find_symbol(&native.has_function_mode, "_ZN2at4impl27torch_function_mode_enabledEv") &&
+           find_symbol(&native.thread_count, "_ZN2at15get_num_threadsEv") &&
+           find_symbol(&keys, thread_keys_symbol);
+}
+
+static bool intern(PyObject **name, const char *text)
+{
+    *name = PyUnicode_InternFromString(text);
+    return *name != NULL;
+}
+
+static bool learn_facts(void)
+{
+    PyObject *known = tn_py_hook("torch_facts", "()");
+    return known &&
+           PyArg_ParseTuple(known, "OOnnKKKOO", &facts.tensor_type, &facts.parameter_type,
+                            &facts.body_offset, &facts.keys_offset, &facts.plain_keys,
+                            &facts.inference_keys, &facts.autocast_keys, &facts.increment_version,
+                            &facts.forward_mode) &&
+           intern(&level_name, "_current_level") && intern(&storage_name, "untyped_storage") &&
+           intern(&offset_name, "storage_offset") && intern(&view_name, "as_strided");
+}
+
+bool tn_py_torch_prepare(void)
+{
+    static bool ready;
+    ready = ready || (learn_facts() && find_symbols());
+    return ready;
+}
+
+int tn_py_torch_recognize(PyObject *object)
+{
+    for (const PyTypeObject *type = Py_TYPE(object); type; type = type->tp_base) {
+        if (strcmp(type->tp_name, "torch._C.TensorBase") == 0)
+            return tn_py_torch_prepare() ? 1 : -1;
+    }
+    return 0;
+}
+
+/* The tensor's c10::TensorImpl. */
+static const char *body_of(const PyObject *object)
+{
+    return *(const char *const *)((const char *)object + facts.body_offset);
+}
+
+/* Sharded training frees a parameter's storage, and leaves its shape and offset as they were. */
+static bool has_storage(const char *body)
+{
+    int64_t bytes = 0;
+    return native.storage_size(&body, &bytes) == 0 && bytes > 0;
+}
+
+static const thread_keys *keys_of_thread(void)
+{
+    static _Thread_local const thread_keys *keys;
+    if (!keys)
+        keys = dlsym(native.library, thread_keys_symbol);
+    return keys;
+}
+
+/* Asking a tensor for its tangent is slow, and most programs have none. */
+static bool may_have_tangents(void)
+{
+    PyObject *level = PyDict_GetItemWithError(facts.forward_mode, level_name);
+    return !level || PyLong_AsLong(level) >= 0;
+}
+
+static bool may_be_narrow(PyObject *object)
+{
+    PyObject *size = PyObject_GetAttrString(object, "itemsize");
+    bool wide = size && PyLong_AsLong(size) > 2;
+    Py_XDECREF(size);
+    PyErr_Clear();
+    return !wide;
+}
+
+bool tn_py_torch_is_ordinary(PyObject *object, tn_py_origin *origin)
+{
+    const char *body = body_of(object);
+    if ((*(const uint64_t *)(body + facts.keys_offset) & ~facts.plain_keys) || !has_storage(body))
+        return false;
+    if (origin->caller == TN_PY_TORCH_KERNEL)
+        return true;
+    if (!Py_IS_TYPE(object, facts.tensor_type) && !Py_IS_TYPE(object, facts.parameter_type))
+        return false;
+    if (native.requires_grad(body) && native.is_grad_enabled())
+        return false;
+    if (origin->has_no_mode)
+        return true;
+
+    const thread_keys *thread = keys_of_thread();
+    if ((thread->included & ~facts.inference_keys) || native.has_function_mode() ||
+        may_have_tangents())
+        return false;
+    origin->has_no_mode = !(thread->excluded & facts.autocast_keys);
+    return origin->has_no_mode || !may_be_narrow(object);
+}
+
+PyObject *tn_py_torch_admit(PyObject *object, bool written, tn_py_origin *origin)
+{
+    if (tn_py_torch_is_ordinary(object, origin))
+        return Py_NewRef(object);
+
+    PyObject *admitted = tn_py_hook("admit_torch_tensor", "(Oii)", object, origin->caller, written);
+    if (admitted == Py_None) {
+        origin->diverted = true;
+        Py_CLEAR(admitted);
+    }
+    return admitted;
+}
+
+typedef struct tn_py_loan {
+    const struct tn_py_loan *next;
+    PyObject *lender; /* Borrowed from the call's arguments. */
+    PyObject *storage;
+    const tn_view *view;
+} tn_py_loan;
+
+static void end_loan(void *owner)
+{
+    tn_py_loan *loan = owner;
+    tn_py_release(loan->storage);
+    free(loan);
+}
+
+tn_tensor *tn_py_torch_borrow(PyObject *object, bool is_copy, const tn_view *view,
+                              tn_py_origin *origin)
+{
+    PyObject *storage = PyObject_CallMethodNoArgs(object, storage_name);
+    tn_py_loan *loan = storage ? malloc(sizeof *loan) : NULL;
+    if (!loan) {
+        Py_XDECREF(storage);
+        return storage ? (void *)PyErr_NoMemory() : NULL;
+    }
+
+    *loan = (tn_py_loan){origin->loans, object, storage, NULL};
+    tn_tensor *tensor = NULL;
+    tn_error error;
+    if (tn_tensor_wrap(view, 0, end_loan, loan, &tensor, &error) != TN_OK) {
+        end_loan(loan);
+        return (void *)tn_py_raise(&error);
+    }
+    loan->view = tn_tensor_view(tensor);
+    if (!is_copy)
+        origin->loans = loan;
+    return tensor;
+}
+
+/* Where `view` starts in `whole`, in bytes, or -1 if it is not a part of that. */
+static intptr_t place_in(const tn_view *whole, const tn_view *view)
+{
+    intptr_t start = (intptr_t)view->data - (intptr_t)whole->data;
+    bool is_inside = start >= 0 && whole->dtype == view->dtype &&
+                     start + tn_py_span_of(view).end <= tn_py_span_of(whole).end &&
+                     tn_view_count(whole) > 0 && tn_view_count(view) > 0;
+    return is_inside ? start : -1;
+}
+
+PyObject *tn_py_torch_find_window(const tn_view *view, const tn_py_origin *origin,
+                                  tn_py_window *out_window)
+{
+    const tn_py_loan *loan = origin->loans;
+    while (loan && place_in(loan->view, view) < 0)
+        loan = loan->next;
+    if (!loan)
+        return NULL;
+
+    out_window->rank = view->rank;
+    out_window->offset = place_in(loan->view, view) / tn_dtype_size(view->dtype);
+    for (int32_t axis = 0; axis < view->rank; axis++) {
+        if (view->strides[axis] < 0)
+            return NULL;
+        out_window->shape[axis] = view->shape[axis];
+        out_window->strides[axis] = view->strides[axis];
+    }
+    return loan->lender;
+}
+
+static PyObject *tuple_of(int32_t count, const int64_t *numbers)
+{
+    PyObject *tuple = PyTuple_New(count);
+    for (int32_t i = 0; tuple && i < count; i++)
+        tn_py_set_item(&tuple, i, PyLong_FromLongLong(numbers[i]));
+    return tuple;
+}
+
+/* Where the window starts in the storage of `base`; None stands for where `base` does. */
+static PyObject *storage_offset(const tn_py_window *window, PyObject *base)
+{
+    if (window->offset == 0)
+        Py_RETURN_NONE;
+    PyObject *own = PyObject_CallMethodNoArgs(base, offset_name);
+    long long start = own ? PyLong_AsLongLong(own) : -1;
+    Py_XDECREF(own);
+    return start < 0 ? NULL : PyLong_FromLongLong(start + window->offset);
+}
+
+PyObject *tn_py_torch_view(const tn_py_window *window, PyObject *lender)
+{
+    /* Gradients are off if the lender requires them, and no other result then does. */
+    PyObject *base = native.requires_grad(body_of(lender))
+                         ? PyObject_CallMethod(lender, "detach", NULL)
+                         : Py_NewRef(lender);
+    PyObject *shape = base ? tuple_of(window->rank, window->shape) : NULL;
+    PyObject *strides = shape ? tuple_of(window->rank, window->strides) : NULL;
+    PyObject *offset = strides ? storage_offset(window, base) : NULL;
+    PyObject *arguments[] = {base, shape, strides, offset};
+    PyObject *result = offset ? PyObject_VectorcallMethod(view_name, arguments, 4, NULL) : NULL;
+    for (size_t i = 0; i < Py_ARRAY_LENGTH(arguments); i++)
+        Py_XDECREF(arguments[i]);
+    return result;
+}
+
+bool tn_py_torch_note_write(PyObject *object)
+{
+    PyObject *answer = PyObject_CallFunction(facts.increment_version, "((O))", object);
+    Py_XDECREF(answer);
+    return answer != NULL;
+}
+
+int32_t tn_py_torch_threads(void)
+{
+    return native.thread_count();
+}
