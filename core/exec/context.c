@@ -9,8 +9,6 @@
 
 #include <stdlib.h>
 
-enum { EAGER_POOL_BYTES = 16 << 20 };
-
 struct tn_kernel_state {
     struct tn_kernel_state *next;
     const tn_kernel *kernel;
@@ -68,7 +66,7 @@ tn_status tn_context_create(tn_runtime *runtime, const tn_context_options *optio
     context->runtime = tn_runtime_retain(runtime);
     context->options = settings;
     context->cancel = &context->own_cancel;
-    context->own_pool.limit = EAGER_POOL_BYTES;
+    tn_pool_rest(&context->pool);
     if (!settings.op_begin && !settings.op_end)
         context->watched_elements = settings.before_large ? settings.large_elements : INT64_MAX;
     claim_id(context);
@@ -94,7 +92,7 @@ void tn_context_release(tn_context *context)
             entry->kernel->def.close(entry->state);
         free(entry);
     }
-    tn_pool_empty(&context->own_pool);
+    tn_pool_empty(&context->pool);
     tn_arena_free(&context->scratch);
     tn_arena_free(&context->lent);
     if (context->owns_id)

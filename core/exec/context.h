@@ -12,7 +12,7 @@ enum { TN_CONTEXT_IDS = 64, TN_CACHED_BINDINGS = 64, TN_POOL_CLASSES = 4 * 64 };
 typedef struct tn_pool {
     tn_tensor *idle[TN_POOL_CLASSES];
     int64_t idle_bytes;
-    int64_t limit; /**< It keeps no more than this; 0 means as much as is ever in use at once. */
+    int64_t limit; /**< It keeps no more than this. A plan lifts that while it runs. */
     int64_t peak;
 } tn_pool;
 
@@ -25,7 +25,6 @@ struct tn_context {
     bool busy;
     bool in_loop;
     tn_error *error;
-    tn_pool *pool;
     tn_tensor *temporaries; /**< What the running kernel borrowed. */
     int64_t room;           /**< Bytes left under the cap. */
     const char *waited_for;
@@ -39,7 +38,7 @@ struct tn_context {
     atomic_bool own_cancel;
     tn_arena scratch; /**< For one call's attributes and lists. */
     tn_arena lent;    /**< For the tensors that a kernel lends to a plan run here. */
-    tn_pool own_pool;
+    tn_pool pool;
     struct tn_binding *bindings[TN_CACHED_BINDINGS];
     struct tn_kernel_state *states;
     tn_context *children[]; /**< For a kernel itself, and then for each of its threads. */
@@ -52,7 +51,6 @@ static inline tn_status tn_context_enter(tn_context *context, tn_error *error)
         return tn_error_set(error, TN_INVALID, "the context is in use; each call needs its own");
     context->busy = true;
     context->error = error;
-    context->pool = &context->own_pool;
     context->room = context->options.memory_cap;
     return TN_OK;
 }

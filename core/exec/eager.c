@@ -288,6 +288,8 @@ static tn_status call_op(eager *call, const tn_arg *args, int32_t arg_count, tn_
     if (result_count < binding->signature.result_count)
         return tn_error_set(call->error, TN_INVALID, "it has %d results, but there is room for %d",
                             binding->signature.result_count, result_count);
+    if (binding->signature.result_count > 1)
+        TN_TRY(tn_destinations_check(results, binding->signature.result_count, call->error));
     return run(call, binding, results);
 }
 

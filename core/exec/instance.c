@@ -15,7 +15,6 @@ void tn_instance_free(tn_instance *instance)
         tn_binding_free(&instance->bindings[i]);
     for (int32_t i = 0; instance->moved && i < plan->constant_count; i++)
         tn_tensor_release(instance->moved[plan->program->input_count + i]);
-    tn_pool_empty(&instance->pool);
     tn_arena_free(&instance->layout_arena);
     tn_arena_free(&instance->arena);
     free(instance);
@@ -274,6 +273,7 @@ tn_status tn_plan_run(const tn_plan *plan, tn_context *context, tn_tensor *const
         return tn_error_set(error, TN_TYPE_ERROR,
                             "the program has %d inputs and %d outputs, but got %d and %d",
                             program->input_count, program->output_count, input_count, output_count);
+    TN_TRY(tn_destinations_check(outputs, output_count, error));
     TN_TRY(tn_context_enter(context, error));
 
     /* The idle instances are only a cache, which is why a plan counts as immutable. */
@@ -281,9 +281,10 @@ tn_status tn_plan_run(const tn_plan *plan, tn_context *context, tn_tensor *const
     tn_instance *instance;
     tn_status status = take_instance(cache, context, &instance);
     if (status == TN_OK) {
-        context->pool = &instance->pool;
+        context->pool.limit = INT64_MAX; /* Later steps will want what earlier ones let go. */
         status = run(instance, inputs, outputs);
         clean_up(instance, status);
+        tn_pool_rest(&context->pool);
         tn_instance_free(atomic_exchange(&cache->idle[context->id], instance));
     }
     return tn_context_leave(context, status);

@@ -1,5 +1,5 @@
-/* What one run of a plan needs beside the plan, and keeps for the next: a binding for each step,
- * and a pool of buffers. */
+/* What one run of a plan needs beside the plan, and keeps for the next: a binding for each step.
+ * Its buffers are the context's, so that a plan at rest holds none. */
 #ifndef TENON_EXEC_INSTANCE_H
 #define TENON_EXEC_INSTANCE_H
 
@@ -36,7 +36,6 @@ typedef struct tn_instance {
     int32_t settled_threads;
     tn_arena arena;
     tn_arena layout_arena;
-    tn_pool pool;
 } tn_instance;
 
 /** Runs every step, once the slots of the inputs and constants are set. With `unsettled`, it checks

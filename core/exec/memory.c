@@ -130,7 +130,7 @@ static int64_t class_bytes(int32_t pool_class)
 static void make_room(tn_context *context, int64_t bytes)
 {
     enum { SLACK = 4 };
-    tn_pool *pool = context->pool;
+    tn_pool *pool = &context->pool;
     int64_t in_use = context->options.memory_cap - context->room + bytes;
     if (in_use > pool->peak)
         pool->peak = in_use;
@@ -197,16 +197,29 @@ tn_status tn_memory_for_kernel(tn_context *context, const tn_view *type, tn_tens
     return *out_tensor ? TN_OK : tn_error_memory(context->error);
 }
 
-void tn_pool_empty(tn_pool *pool)
+/* The largest go first, since the process keeps some large blocks for whoever needs them next. */
+static void trim(tn_pool *pool, int64_t bytes)
 {
-    for (int32_t i = 0; i < TN_POOL_CLASSES; i++) {
-        while (pool->idle[i]) {
+    for (int32_t i = TN_POOL_CLASSES - 1; i >= 0 && pool->idle_bytes > bytes; i--) {
+        while (pool->idle[i] && pool->idle_bytes > bytes) {
             tn_tensor *buffer = pool->idle[i];
             pool->idle[i] = buffer->next;
+            pool->idle_bytes -= buffer->sizes[0];
             tn_tensor_release(buffer);
         }
     }
-    pool->idle_bytes = 0;
+}
+
+void tn_pool_rest(tn_pool *pool)
+{
+    enum { RESTING_BYTES = 16 << 20 };
+    pool->limit = pool->peak = RESTING_BYTES;
+    trim(pool, RESTING_BYTES);
+}
+
+void tn_pool_empty(tn_pool *pool)
+{
+    trim(pool, 0);
 }
 
 tn_status tn_tensor_create(tn_context *context, tn_dtype dtype, int32_t rank, const int64_t *shape,

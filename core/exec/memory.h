@@ -33,7 +33,7 @@ TN_NODISCARD tn_status tn_buffer_borrow(tn_context *context, tn_device device, i
 /** An idle buffer of this class, or NULL. Class 0 has none. */
 static inline tn_tensor *tn_buffer_reuse(tn_context *context, int32_t pool_class)
 {
-    tn_pool *pool = context->pool;
+    tn_pool *pool = &context->pool;
     tn_tensor *buffer = pool->idle[pool_class];
     if (!buffer || buffer->sizes[0] > context->room)
         return NULL;
@@ -48,9 +48,9 @@ void tn_memory_release(tn_context *context, tn_tensor *tensor);
 /** Lets go of a buffer or any other tensor. */
 static inline void tn_buffer_give(tn_context *context, tn_tensor *buffer)
 {
-    tn_pool *pool = context->pool;
+    tn_pool *pool = &context->pool;
     if (buffer->pool_class == 0 || !tn_tensor_is_unshared(buffer) ||
-        (pool->limit > 0 && pool->idle_bytes + buffer->sizes[0] > pool->limit)) {
+        pool->idle_bytes + buffer->sizes[0] > pool->limit) {
         tn_memory_release(context, buffer);
         return;
     }
@@ -69,6 +69,9 @@ static inline void tn_buffers_recall(tn_context *context)
         tn_buffer_give(context, buffer);
     }
 }
+
+/** Cuts the pool down to the little that it keeps between calls. */
+void tn_pool_rest(tn_pool *pool);
 
 void tn_pool_empty(tn_pool *pool);
 

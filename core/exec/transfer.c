@@ -146,6 +146,21 @@ tn_status tn_destination_check(const tn_tensor *destination, const tn_view *type
     return TN_OK;
 }
 
+tn_status tn_destinations_check(tn_tensor *const *destinations, int32_t count, tn_error *error)
+{
+    for (int32_t i = 1; i < count; i++) {
+        const tn_tensor *later = destinations[i];
+        for (int32_t j = 0; later && j < i; j++) {
+            const tn_tensor *earlier = destinations[j];
+            if (earlier && tn_same_device(earlier->view.device, later->view.device) &&
+                tn_views_share_memory(&earlier->view, &later->view))
+                return tn_error_set(error, TN_INVALID,
+                                    "outputs %d and %d share memory, so one would be lost", j, i);
+        }
+    }
+    return TN_OK;
+}
+
 bool tn_destination_is_plain(const tn_tensor *destination, tn_device device)
 {
     const tn_view *view = &destination->view;

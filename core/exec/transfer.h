@@ -19,6 +19,10 @@ TN_NODISCARD tn_status tn_transfer_attr(tn_context *context, const tn_param *par
 TN_NODISCARD tn_status tn_destination_check(const tn_tensor *destination, const tn_view *type,
                                             int32_t index, tn_error *error);
 
+/** Checks that no two of the caller's tensors share memory. Any of them may be NULL. */
+TN_NODISCARD tn_status tn_destinations_check(tn_tensor *const *destinations, int32_t count,
+                                             tn_error *error);
+
 /** Whether a kernel could write straight into it, overlaps apart. */
 bool tn_destination_is_plain(const tn_tensor *destination, tn_device device);
 

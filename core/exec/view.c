@@ -2,6 +2,8 @@
 
 #include "support/error.h"
 
+#include <stdlib.h>
+
 tn_status tn_type_check(tn_dtype dtype, int32_t rank, const int64_t *shape, int64_t lowest,
                         tn_error *error)
 {
@@ -71,4 +73,65 @@ bool tn_views_overlap(const tn_view *a, const tn_view *b)
     span first = span_of(a);
     span second = span_of(b);
     return first.begin < second.end && second.begin < first.end;
+}
+
+/* A sum of `step * x`, with each x from 0 to `most`. The steps descend. */
+typedef struct term {
+    int64_t step;
+    int64_t most;
+} term;
+
+typedef struct sum {
+    term terms[2 * TN_MAX_RANK + 1];
+    int32_t count;
+    int64_t tries_left;
+} sum;
+
+static void add_term(sum *total, term added)
+{
+    if (added.step == 0 || added.most == 0)
+        return;
+    int32_t place = 0;
+    while (place < total->count && total->terms[place].step > added.step)
+        place++;
+    term *here = &total->terms[place];
+    if (place < total->count && here->step == added.step) {
+        here->most += added.most;
+        return;
+    }
+    memmove(here + 1, here, (size_t)(total->count++ - place) * sizeof *here);
+    *here = added;
+}
+
+/* Whether the terms from `first` on, which add up to at most `reach`, can give `target`. */
+static bool can_give(sum *total, int32_t first, int64_t reach, int64_t target)
+{
+    if (first == total->count)
+        return target == 0;
+    term own = total->terms[first];
+    reach -= own.step * own.most;
+    int64_t x = target / own.step < own.most ? target / own.step : own.most;
+    for (; x >= 0 && target - x * own.step <= reach && total->tries_left-- > 0; x--)
+        if (can_give(total, first + 1, reach, target - x * own.step))
+            return true;
+    return false;
+}
+
+/* A common byte is some way up from the start of `a`, and some way down from the end of `b`. */
+bool tn_views_share_memory(const tn_view *a, const tn_view *b)
+{
+    if (!tn_views_overlap(a, b))
+        return false;
+    sum total = {.tries_left = 1 << 20};
+    const tn_view *both[] = {a, b};
+    int64_t reach = 0;
+    for (int32_t i = 0; i < 2; i++) {
+        const tn_view *view = both[i];
+        int64_t size = tn_dtype_size(view->dtype);
+        add_term(&total, (term){1, size - 1});
+        for (int32_t axis = 0; axis < view->rank; axis++)
+            add_term(&total, (term){llabs(view->strides[axis]) * size, view->shape[axis] - 1});
+        reach += (int64_t)(span_of(view).end - 1 - span_of(view).begin);
+    }
+    return can_give(&total, 0, reach, (int64_t)(span_of(b).end - 1 - span_of(a).begin));
 }

@@ -49,4 +49,8 @@ bool tn_view_own(tn_view *view, tn_arena *arena);
 /** Whether the spans of memory that two views reach have a byte in common. */
 bool tn_views_overlap(const tn_view *a, const tn_view *b);
 
+/** Whether their elements do, as those of interleaved views do not. Strides that no slicing gives
+ * can make that too hard to find out, and the answer is then no. */
+bool tn_views_share_memory(const tn_view *a, const tn_view *b);
+
 #endif

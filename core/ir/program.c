@@ -23,6 +23,8 @@ void tn_program_release(tn_program *program)
         return;
     for (size_t i = 0; i < program->tensor_count; i++)
         tn_tensor_release(program->tensors[i]);
+    for (size_t i = 0; i < program->held_op_count; i++)
+        tn_op_let_go(program->held_ops[i]);
     tn_map_free(&program->input_names);
     tn_arena_free(&program->arena);
     tn_runtime_release(program->runtime);
@@ -125,11 +127,25 @@ static bool list_uses(tn_node *node)
     return node->uses != NULL;
 }
 
+static bool hold_op(tn_program *program, const tn_op *op)
+{
+    if (!tn_op_entry_of(op)->def.retire)
+        return true;
+    const tn_op **ops = (const tn_op **)tn_arena_grow(&program->arena, (void *)program->held_ops,
+                                                      program->held_op_count, sizeof(void *));
+    if (!ops)
+        return false;
+    program->held_ops = ops;
+    ops[program->held_op_count++] = op;
+    tn_op_hold(op);
+    return true;
+}
+
 tn_node *tn_node_create(tn_program *program, const tn_op *op, const tn_arg *args,
                         const tn_view *results, int32_t result_count)
 {
     tn_node *node = TN_ARENA_NEW(&program->arena, tn_node, 1);
-    if (!node)
+    if (!node || !hold_op(program, op))
         return NULL;
     node->program = program;
     node->op = op;

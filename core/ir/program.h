@@ -59,6 +59,8 @@ struct tn_program {
     tn_map input_names;
     tn_tensor **tensors; /**< Those that it holds a reference to. */
     size_t tensor_count;
+    const tn_op **held_ops; /**< Those of its nodes that could otherwise be retired. */
+    size_t held_op_count;
     int64_t evaluated_elements; /**< Read and written by the large nodes that were evaluated. */
 };
 

@@ -176,6 +176,38 @@ static bool has_conflict(const tn_registry *registry, const struct tn_transactio
     return false;
 }
 
+static void retire_if_unused(tn_op_entry *op)
+{
+    if (op->redefined && op->holders == 0 && !atomic_exchange(&op->retired, true))
+        op->def.retire(op->def.data);
+}
+
+void tn_op_hold(const tn_op *op)
+{
+    TN_CONTAINER(tn_op_entry, op, op)->holders++;
+}
+
+void tn_op_let_go(const tn_op *op)
+{
+    tn_op_entry *entry = TN_CONTAINER(tn_op_entry, op, op);
+    entry->holders--;
+    retire_if_unused(entry);
+}
+
+/* Tells the ops that these entries, which have just gone live, have redefined. */
+static void supersede(const tn_entry *committed)
+{
+    for (; committed; committed = committed->staged) {
+        if (committed->kind != TN_ENTRY_OP)
+            continue;
+        tn_op_entry *older = (tn_op_entry *)tn_entry_next_namesake(committed);
+        if (older && older->def.retire) {
+            older->redefined = true;
+            retire_if_unused(older);
+        }
+    }
+}
+
 /* Closes the transaction. Returns false if it lost a race, and must be repeated. */
 static bool finish(tn_registry *registry, struct tn_transaction *transaction, bool succeeded)
 {
@@ -199,6 +231,8 @@ static bool finish(tn_registry *registry, struct tn_transaction *transaction, bo
     }
     registry->generation += transaction->staged != NULL;
     unlock();
+    if (live)
+        supersede(transaction->staged);
     return !lost;
 }
 

@@ -63,6 +63,10 @@ typedef struct tn_op_entry {
     tn_op op;
     tn_op_def def;
     uint64_t callback; /**< Which registering callback added it. */
+    /* These are kept only if it has a `retire`. */
+    _Atomic int64_t holders;
+    atomic_bool redefined;
+    atomic_bool retired;
 } tn_op_entry;
 
 /** What of its op a kernel understands; see registry/scope.h. */
@@ -102,6 +106,10 @@ static inline tn_runtime *tn_op_runtime(const tn_op *op)
 {
     return tn_op_entry_of(op)->entry.owner->runtime;
 }
+
+/* An op that has a `retire` is not retired while a program holds it. Threads: any. */
+void tn_op_hold(const tn_op *op);
+void tn_op_let_go(const tn_op *op);
 
 typedef struct tn_registry {
     tn_map by_name[TN_ENTRY_KINDS];

@@ -9,6 +9,7 @@
 #include <dlfcn.h>
 #include <locale.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -27,6 +28,18 @@ static const char *find_functions(void)
     return missing;
 }
 
+/* Even when told to leave signals alone, Python replaces SIGINT's default action on the first
+ * import of its signal module, which `subprocess` and many others make. So we make it, and undo
+ * that. */
+static void restore_default_interrupt(void)
+{
+    cpython_object *module = python.PyImport_ImportModule("_signal");
+    if (module)
+        python.Py_DecRef(python.PyObject_CallMethod(module, "signal", "ii", SIGINT, 0));
+    python.Py_DecRef(module);
+    python.PyErr_Clear();
+}
+
 /* Python finds its library and its virtual environment from the program's name. */
 static tn_status initialize(tn_registrar *registrar, const char *executable)
 {
@@ -42,8 +55,12 @@ static tn_status initialize(tn_registrar *registrar, const char *executable)
         return tn_refuse(registrar, "out of memory");
     }
 
+    struct sigaction interrupt;
+    sigaction(SIGINT, NULL, &interrupt);
     python.Py_SetProgramName(name);
     python.Py_InitializeEx(0);
+    if (interrupt.sa_handler == SIG_DFL)
+        restore_default_interrupt();
     (void)setlocale(LC_CTYPE, locale);
     free(locale);
 

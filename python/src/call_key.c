@@ -108,7 +108,8 @@ static bool append_attribute(tn_py_call_key *key, PyObject *object)
         return object && append_name(key, object);
 
     Py_ssize_t count = PySequence_Fast_GET_SIZE(object);
-    bool fits = append_pair(key, IS_LIST, (uint64_t)count);
+    /* As an axis, `()` is not `[]`. */
+    bool fits = append_pair(key, IS_LIST, count ? (uint64_t)count : (uintptr_t)Py_TYPE(object));
     for (Py_ssize_t i = 0; fits && i < count; i++)
         fits = append_literal(key, PySequence_Fast_GET_ITEM(object, i));
     return fits;

@@ -233,13 +233,21 @@ static PyObject *freeze(tn_py_call *call, PyObject *list)
     return PyTuple_CheckExact(list) ? list : keep(call, PySequence_Tuple(list));
 }
 
+/* An item of a mutable list may be an array of one integer, as it may be such a Value. */
+static bool read_listed_int(tn_py_call *call, const tn_param *param, PyObject *object, tn_arg *arg)
+{
+    if (!PyLong_CheckExact(object) && (param->flags & TN_PARAM_MUTABLE))
+        object = keep(call, tn_py_hook("single_item", "(O)", object));
+    return object && read_plain_int(call, param, object, arg);
+}
+
 static bool read_items(tn_py_call *call, const tn_param *param, PyObject *items, tn_arg *arg)
 {
     static const struct {
         reader read;
         const char *name;
     } kinds[] = {
-        {read_bool, "bool"}, {read_plain_int, "int"}, {read_float, "float"}, {read_str, "str"}};
+        {read_bool, "bool"}, {read_listed_int, "int"}, {read_float, "float"}, {read_str, "str"}};
     tn_kind kind = param->kind - TN_ARG_BOOLS;
     Py_ssize_t count = PyTuple_GET_SIZE(items);
     int64_t *elements = reserve(call, count);
@@ -262,6 +270,13 @@ static bool holds_value(PyObject *items)
     return false;
 }
 
+/* For a reduction, and for any op that follows their convention, no axes stand for all. */
+static bool is_axis_list(const tn_param *param)
+{
+    return strcmp(param->name, "axis") == 0 && param->default_value.kind == TN_ARG_INTS &&
+           param->default_value.count == 0;
+}
+
 static bool read_list(tn_py_call *call, const tn_param *param, PyObject *object, tn_arg *arg)
 {
     bool mutable = param->flags & TN_PARAM_MUTABLE;
@@ -275,6 +290,10 @@ static bool read_list(tn_py_call *call, const tn_param *param, PyObject *object,
     PyObject *items = freeze(call, object);
     if (!items)
         return false;
+    if (PyTuple_GET_SIZE(items) == 0 && !PyList_Check(object) && is_axis_list(param)) {
+        Py_XDECREF(tn_py_hook("refuse_no_axes", "(O)", object));
+        return false;
+    }
     if (!mutable || !call->program || !holds_value(items))
         return read_items(call, param, items, arg);
     PyObject *stacked = keep(call, tn_py_hook("stack_ints", "(O)", items));

@@ -25,6 +25,7 @@ extension_sources = files(
   'tensor.c',
   'torch.c',
   'trace.c',
+  'variables.c',
   'views.c',
 )
 

@@ -46,14 +46,8 @@ static inline void tn_py_set_item(PyObject **tuple, Py_ssize_t index, PyObject *
         Py_CLEAR(*tuple);
 }
 
-/** Lends the value of a ContextVar; None if it has none. */
-static inline PyObject *tn_py_variable(PyObject *variable)
-{
-    PyObject *value = NULL;
-    PyContextVar_Get(variable, Py_None, &value); /* It fails only if given something else. */
-    Py_DECREF(value);
-    return value;
-}
+/** Lends what this thread has put in a ContextVar; None if it has put nothing there. */
+PyObject *tn_py_variable(PyObject *variable);
 
 /** The bytes that stand for the arrays' types and the ops' definitions; None if one is no array. */
 PyObject *tn_py_array_types(PyObject *const *args, Py_ssize_t count);
@@ -73,6 +67,7 @@ void tn_py_release(void *object);
 /* Each file adds its types and functions to the module `tenon._core`. */
 bool tn_py_add_arrays(PyObject *module);
 bool tn_py_add_tensor(PyObject *module);
+bool tn_py_add_variables(PyObject *module);
 bool tn_py_add_settings(PyObject *module);
 bool tn_py_add_interrupts(PyObject *module);
 bool tn_py_add_op(PyObject *module);

@@ -388,20 +388,10 @@ PyTypeObject tn_py_program_type = {
     .tp_getset = program_properties,
 };
 
-static PyObject *is_program_open(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
-{
-    return PyBool_FromLong(tn_py_open_program() != NULL);
-}
-
 bool tn_py_add_program(PyObject *module)
 {
-    static PyMethodDef functions[] = {
-        {"is_program_open", is_program_open, METH_NOARGS, "Whether ops are added to a program."},
-        {0},
-    };
     open_program = PyContextVar_New("tenon.Program", NULL);
     return PyModule_AddObjectRef(module, "open_program", open_program) == 0 &&
-           PyModule_AddFunctions(module, functions) == 0 &&
            PyModule_AddType(module, &tn_py_program_type) == 0 &&
            PyModule_AddType(module, &value_type) == 0;
 }

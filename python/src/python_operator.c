@@ -11,14 +11,15 @@
 
 #include <time.h>
 
-/* Plans may use an op after it is redefined, so a definition lasts as long as the runtime. */
+/* It lasts as long as the runtime, but lets go of its functions when the op is retired. */
 typedef struct definition {
     tn_op_def op;
     const char *name;
-    PyObject *bind; /* Gives the two below, once the schema has been parsed. */
-    PyObject *body;
-    PyObject *infer;
+    PyObject *bind;      /* Gives the tuple below, once the schema has been parsed. */
+    PyObject *functions; /* The body and the infermeta function. */
 } definition;
+
+enum { BODY, INFER };
 
 static tn_python_link plugin;
 
@@ -131,11 +132,22 @@ static tn_status declare_result(tn_call *call, int32_t index, PyObject *type)
     return tn_set_result(call, index, dtype, rank, shape);
 }
 
+/* A call that began as its op was redefined, or a host that kept the op, gets the new functions. */
+static PyObject *call_function(const tn_call *call, int which, PyObject *arguments)
+{
+    PyObject *functions = Py_XNewRef(((definition *)call->data)->functions);
+    if (!functions)
+        functions = tn_py_hook("redefined_functions", "(ss)", call->op->name, call->op->schema);
+    PyObject *returned =
+        functions ? PyObject_Call(PyTuple_GET_ITEM(functions, which), arguments, NULL) : NULL;
+    Py_XDECREF(functions);
+    return returned;
+}
+
 static tn_status call_infer(tn_call *call)
 {
     PyObject *arguments = arguments_of(call, meta_tensor);
-    PyObject *types =
-        arguments ? PyObject_Call(((definition *)call->data)->infer, arguments, NULL) : NULL;
+    PyObject *types = arguments ? call_function(call, INFER, arguments) : NULL;
     tn_status status = types ? TN_OK : TN_KERNEL_ERROR;
     for (int32_t i = 0; status == TN_OK && i < PyTuple_GET_SIZE(types); i++)
         status = declare_result(call, i, PyTuple_GET_ITEM(types, i));
@@ -176,8 +188,7 @@ static PyObject *operand_array(tn_call *call, const tn_param *param, const tn_vi
 static tn_status call_body(tn_call *call)
 {
     PyObject *arguments = arguments_of(call, operand_array);
-    PyObject *returned =
-        arguments ? PyObject_Call(((definition *)call->data)->body, arguments, NULL) : NULL;
+    PyObject *returned = arguments ? call_function(call, BODY, arguments) : NULL;
     tn_status status = returned ? tn_py_store_results(call, returned, arguments) : TN_KERNEL_ERROR;
     Py_XDECREF(returned);
     Py_XDECREF(arguments);
@@ -194,6 +205,15 @@ static tn_status run(tn_call *call)
     return enter_python(call, call_body, true);
 }
 
+static void retire(void *data)
+{
+    if (!Py_IsInitialized())
+        return;
+    PyGILState_STATE state = PyGILState_Ensure();
+    Py_CLEAR(((definition *)data)->functions);
+    PyGILState_Release(state);
+}
+
 static tn_status add_op(tn_registrar *registrar)
 {
     definition *op = registrar->data;
@@ -201,12 +221,10 @@ static tn_status add_op(tn_registrar *registrar)
     if (status != TN_OK)
         return status;
 
-    /* This tuple is never released, since the definition borrows its items. */
     PyObject *functions = PyObject_CallNoArgs(op->bind);
-    if (!functions || !PyArg_ParseTuple(functions, "OO", &op->body, &op->infer)) {
-        Py_XDECREF(functions);
+    if (!functions)
         return tn_refuse(registrar, "Python raised an exception");
-    }
+    Py_XSETREF(op->functions, functions);
     static const char *const devices[] = {"cuda", "cpu"};
     for (size_t i = 0; status == TN_OK && i < Py_ARRAY_LENGTH(devices); i++)
         status = TN_ADD_KERNEL(registrar, .op = op->name, .name = "python", .device = devices[i],
@@ -248,10 +266,12 @@ static PyObject *define(PyObject *Py_UNUSED(module), PyObject *args)
     op->op.flags = TN_OP_WHOLE | (is_pure ? 0 : TN_OP_EFFECTS);
     op->op.infer = infers ? infer : NULL;
     op->op.data = op;
+    op->op.retire = retire;
 
     tn_error error;
     if (plugin.host->extend(plugin.plugin, add_op, op, &error) == TN_OK)
         Py_RETURN_NONE;
+    Py_XDECREF(op->functions);
     free(op);
     return PyErr_Occurred() ? NULL : tn_py_raise(&error);
 }

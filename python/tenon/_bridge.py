@@ -32,8 +32,8 @@ def bridged_schema(name: Any) -> Schema:
 
 def definition(op: Schema) -> tuple[Any, ...]:
     """What a bridge depends on, and so must be made again for if the op is redefined."""
-    infer = definitions[op.name].infer if op.name in definitions else None  # It is never freed.
-    return op.name, op.text, op.flags, id(infer), op.grad and schema(op.grad).text
+    infer = definitions[op.name].infer_changes if op.name in definitions else 0
+    return op.name, op.text, op.flags, infer, op.grad and schema(op.grad).text
 
 
 def complete(op: Schema, args: Sequence[Any]) -> list[Any]:

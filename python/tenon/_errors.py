@@ -3,6 +3,7 @@
 import contextlib
 import threading
 import traceback
+from typing import NoReturn
 
 import numpy as np
 
@@ -70,3 +71,10 @@ def from_status(status: int, message: bytes, op: bytes) -> BaseException:
     if status == _NOT_FOUND:
         kind = NotImplementedError if op else ValueError
     return kind(message.decode(errors="replace"))
+
+
+def refuse_no_axes(axis: object, subject: str = "") -> NoReturn:
+    raise ValueError(
+        f"{subject}must not be {axis!r}, which is no axis to NumPy but every axis here; "
+        "pass None for every axis"
+    )

@@ -2,13 +2,14 @@
 
 import difflib
 import inspect
+import itertools
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
 import numpy as np
 
-from tenon import _core, _errors
+from tenon import _core, _errors, _python_operator
 from tenon._program import Value
 from tenon._python_operator import MetaTensor as MetaTensor
 from tenon._runtime import ops, python_name
@@ -18,6 +19,7 @@ from tenon._schema import schema
 
 exception = _errors.from_status
 op_failed = _errors.to_status
+refuse_no_axes = _errors.refuse_no_axes
 
 
 def with_subject(error: BaseException, subject: str) -> BaseException:
@@ -43,6 +45,9 @@ def combine_settings(defaults: _core.Settings, chosen: _core.Settings) -> _core.
 
 
 # Dtypes and arrays
+
+_NUMPY_MOST_DIMENSIONS = 64
+_FLAT = (str, bytes, bytearray, memoryview, range)
 
 
 def bfloat16() -> np.dtype:
@@ -83,17 +88,30 @@ def native_copy(array: np.ndarray, written: bool) -> np.ndarray:
     return np.array(array, array.dtype.newbyteorder("="), order="C")
 
 
+def _refuse_masks(item: Any) -> None:
+    """Looks as deep into nested lists as NumPy would."""
+    masked = sys.modules.get("numpy.ma")
+    level = [item]
+    for _ in range(_NUMPY_MOST_DIMENSIONS + 1 if masked else 0):
+        kinds = set(map(type, level))
+        if masked and any(issubclass(kind, masked.MaskedArray) for kind in kinds):
+            raise TypeError("must not be a masked array, or hold one: its mask would be ignored")
+        nested = {x for x in kinds if issubclass(x, Sequence) and not issubclass(x, _FLAT)}
+        if not nested:
+            return
+        lists = {id(each): each for each in level if type(each) in nested}
+        level = list(itertools.chain.from_iterable(lists.values()))
+
+
 def as_numpy(item: Any, written: bool) -> np.ndarray | None:
     """An array of a subclass, a buffer or nested lists; None for anything else."""
-    masked = sys.modules.get("numpy.ma")
-    if masked and isinstance(item, masked.MaskedArray):
-        raise TypeError("must not be a masked array, whose mask would be ignored")
+    _refuse_masks(item)
     if isinstance(item, np.ndarray):
         return np.asarray(item)
     if isinstance(item, list | tuple | range | np.number | np.bool_) or hasattr(item, "__array__"):
         if written:
             raise TypeError(f"must be an array to be written to, but got {type(item).__name__}")
-        return np.asarray(item)
+        return as_numpy(np.asanyarray(item), written)  # `__array__` may give a masked one.
     try:
         return np.asarray(memoryview(item))
     except TypeError:
@@ -113,6 +131,7 @@ def _read_literal(literal: Any, kind: str) -> tuple[np.ndarray, bool]:
 
 def literal_array(literal: Any, dtype: Any) -> np.ndarray:
     """A number or nested lists as an array, of `dtype` if they are of that kind."""
+    _refuse_masks(literal)
     kind = np.dtype(dtype).kind
     array, integers = _read_literal(literal, kind)
     if integers and kind in "iu" and array.size:
@@ -206,6 +225,12 @@ def literal(attribute: Any) -> Value:
     return ops.base.full([], attribute, type(attribute))
 
 
+def single_item(item: Any) -> Any:
+    """The number in an array that has one, and at most one axis. Anything else stays as it is."""
+    is_single = hasattr(item, "item") and getattr(item, "shape", None) in ((), (1,))
+    return item.item() if is_single else item
+
+
 def stack_ints(items: tuple[Any, ...]) -> Value:
     """An IntArray of literals and values, as one value."""
 
@@ -215,6 +240,7 @@ def stack_ints(items: tuple[Any, ...]) -> Value:
                 raise TypeError(f"must be a list of single integers, but item {position} is {item}")
             item = ops.base.reshape(item, []) if item.shape else item
             return item if item.dtype == np.int64 else ops.base.cast(item, np.int64)
+        item = single_item(item)
         if isinstance(item, bool) or not hasattr(item, "__index__"):
             kind = type(item).__name__
             raise TypeError(f"must be a list of int or Value, but item {position} is {kind}")
@@ -231,6 +257,7 @@ def keyword(name: str) -> str:
 
 
 op_schema = schema
+redefined_functions = _python_operator.redefined_functions
 
 
 def op_function_name(name: str) -> str:

@@ -50,7 +50,7 @@ class Jitted:
         # Most calls pass nothing but arrays, by position.
         if not keywords and (result := _core.replay(self._cache, args)) is not _core.STALE:
             return result
-        if _core.is_program_open():
+        if _core.get_for_thread(_core.open_program) is not None:
             return self._function(*args, **keywords)
 
         arrays: list[Any] = []

@@ -21,8 +21,9 @@ def make_settings(**chosen: Any) -> _core.Settings:
 @contextlib.contextmanager
 def _adding(**chosen: Any) -> Iterator[None]:
     chosen = {name: value for name, value in chosen.items() if value is not None}
-    outer = _core.current_settings.get(None)
-    token = _core.current_settings.set(make_settings(**(outer.chosen if outer else {}) | chosen))
+    outer = _core.get_for_thread(_core.current_settings)
+    settings = make_settings(**(outer.chosen if outer else {}) | chosen)
+    token = _core.set_for_thread(_core.current_settings, settings)
     try:
         yield
     finally:
@@ -44,9 +45,18 @@ def options(
     return _adding(kernel=kernel, threads=threads, memory_cap=memory_cap, device=device)
 
 
-@contextlib.contextmanager
-def trace(path: str | os.PathLike[str]) -> Iterator[None]:
+def trace(path: str | os.PathLike[str]) -> contextlib.AbstractContextManager[None]:
     """Writes the kernels that a `with` block runs on this thread to `path`, as a Chrome trace."""
+    if not isinstance(path, str | bytes | os.PathLike):
+        raise TypeError(
+            f"trace() writes a profile, and takes its path, but got {type(path).__name__}; "
+            "the trace of a matrix is tenon.sum(tenon.diagonal(matrix))"
+        )
+    return _recording(path)
+
+
+@contextlib.contextmanager
+def _recording(path: str | os.PathLike[str]) -> Iterator[None]:
     recording = _core.Trace()
     with open(path, "w", encoding="utf-8") as file:
         try:

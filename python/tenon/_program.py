@@ -24,7 +24,7 @@ class Program(_core.Program):
 
     def __enter__(self) -> Self:
         _outer_programs.set((*_outer_programs.get(), _core.open_program.get(None)))
-        _core.open_program.set(self)
+        _core.set_for_thread(_core.open_program, self)
         return self
 
     def __exit__(self, *exception: object) -> None:

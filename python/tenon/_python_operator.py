@@ -21,9 +21,20 @@ class Definition(NamedTuple):
 
     module: str
     infer: Function | None
+    infer_changes: int  # How often the op has been redefined with another `infer`.
+    text: str
+    functions: tuple[Function, Function | None]  # As the extension calls them.
 
 
 definitions: dict[str, Definition] = {}
+
+
+def redefined_functions(name: str, text: str) -> tuple[Function, Function | None]:
+    """What runs in place of the functions of an op that has been retired."""
+    if definitions[name].text != text:
+        raise TypeError(f"{text} has been redefined with another schema; look the op up again")
+    body, infer = definitions[name].functions
+    return body, infer or (lambda *_: ())
 
 
 class MetaTensor(NamedTuple):
@@ -103,17 +114,23 @@ def _define(
     """Registers an op, and a function that is its `grad`: both or neither."""
     name = text.partition("(")[0].strip()
 
+    functions: Any = None
+
     def bind() -> tuple[Function, Function | None]:
+        nonlocal functions
         op = schema(name)
         if callable(grad):
             _define_gradient(op, grad, pure)
         names = [param.name for param in op.params]
-        return _adapt(body, names), infer and _checked(_adapt(infer, names), op)
+        functions = _adapt(body, names), infer and _checked(_adapt(infer, names), op)
+        return functions
 
     doc = inspect.getdoc(body) if inspect.isfunction(body) else None
     grad_name = f"{name}_grad" if callable(grad) else grad
     _core.define(name, text, doc, grad_name, bool(infer), pure, bind)
-    definitions[name] = Definition(_running_module(), infer)
+    earlier = definitions.get(name)
+    changes = earlier.infer_changes + (earlier.infer is not infer) if earlier else 0
+    definitions[name] = Definition(_running_module(), infer, changes, text, functions)
     return name
 
 

@@ -85,7 +85,9 @@ def _attribute(schema: Schema, param: Param, arg: Any) -> Any:
     if hasattr(arg, "tolist"):
         return arg.tolist()
     if isinstance(arg, list | tuple | range):
-        return [_attribute(schema, param, item) for item in arg]
+        items = [_hooks.single_item(item) if isinstance(item, np.ndarray) else item for item in arg]
+        kind = list if arg or isinstance(arg, list) else tuple  # As an axis, `()` is not `[]`.
+        return kind(_attribute(schema, param, item) for item in items)
     return arg
 
 

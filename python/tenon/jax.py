@@ -98,6 +98,8 @@ def _static(schema: Schema, param: Param, arg: Any) -> Any:
         )
     if isinstance(arg, np.ndarray | np.generic | jax.Array):
         arg = arg.tolist()
+    if isinstance(arg, list) and not arg and param.default == []:
+        return None  # As an axis, `()` is not `[]`.
     if isinstance(arg, list | tuple | range):
         return tuple(_static(schema, param, item) for item in arg)
     return arg

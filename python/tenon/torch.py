@@ -14,6 +14,7 @@ import torch
 from torch._higher_order_ops.effects import _EffectType, _register_effectful_op
 
 from tenon import _bridge, _core, _torch_names, _torch_sizes
+from tenon._errors import refuse_no_axes
 from tenon._runtime import find_op, python_name
 from tenon._schema import Param, Schema, kernels
 from tenon._torch_autograd import autograd_kernel
@@ -96,6 +97,7 @@ class _Operator:
             _register_effectful_op(self.overload, _EffectType.ORDERED)
         if hasattr(self.overload, "_enable_pyobj_dispatch"):
             self.overload._enable_pyobj_dispatch()  # Arguments then skip a round trip to C++.
+        _guard_axis(schema, self.overload)
 
     def _autocast(self, device: str, *given: Any) -> Any:
         args = _widen(self._schema, device.lower(), _bridge.complete(self._schema, given))
@@ -148,6 +150,22 @@ class _Operator:
             return [None if x is None else x.new_empty((0, *x.shape)) for x in models]
         items = [call(self.overload, lambda x, i=i: x[i]) for i in range(count)]  # type: ignore[misc]
         return [None if x[0] is None else torch.stack(x) for x in zip(*items, strict=True)]
+
+
+def _guard_axis(schema: Schema, overload: Any) -> None:
+    """Refuses `axis=()` as the plain op does, before the dispatcher has made `[]` of it."""
+    places = (at for at, x in enumerate(schema.params) if x.name == "axis" and x.default == [])
+    place, dispatch = next(places, None), overload._op
+    if place is None:
+        return
+
+    def guarded(*args: Any, **keywords: Any) -> Any:
+        axis = args[place] if place < len(args) else keywords.get("axis")
+        if isinstance(axis, tuple) and not axis:
+            refuse_no_axes(axis, f"{schema.name}: 'axis' ")
+        return dispatch(*args, **keywords)
+
+    overload._op = guarded
 
 
 def _signature(schema: Schema) -> str:

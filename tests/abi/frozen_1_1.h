@@ -717,6 +717,7 @@ typedef struct tn_op_def {
     tn_status (*sample)(tn_sample *sample);
     tn_status (*view)(tn_call *call, int64_t *strides, int64_t *offset);
     void *data;
+    void (*retire)(void *data);
 } tn_op_def;
 
 enum {

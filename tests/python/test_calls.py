@@ -173,3 +173,55 @@ def test_an_unknown_op_gets_a_suggestion():
     with pytest.raises(AttributeError, match="those loaded are base, .*la"):
         tenon.ops.nowhere  # noqa: B018
     assert "cholesky" in dir(tenon.ops.la)
+
+
+@pytest.mark.parametrize("name", ["sum", "mean", "max", "logsumexp"])
+def test_an_empty_tuple_of_axes_is_not_taken_for_all(api, name):
+    reduce, a = getattr(api, name), np.ones((2, 3))
+    for _ in range(4):  # The later calls take the shortcut.
+        assert reduce(a, axis=[]).shape == reduce(a, axis=None).shape == ()
+    for empty in (), range(0):
+        for function in reduce, tenon.jit(reduce):
+            with pytest.raises(ValueError, match=r"'axis'.*no axis to NumPy"):
+                function(a, axis=empty)
+    assert api.reshape(np.ones(1), ()).shape == ()
+
+
+def test_an_array_of_one_integer_may_stand_among_the_axes(api):
+    def mean(x):
+        return api.mean(x, axis=[0, np.array([1])])
+
+    a = np.arange(24.0).reshape(2, 3, 4)
+    mixed = tenon.jit(lambda x, first: api.mean(x, axis=[first, np.array([1])]))
+    for result in mean(a), tenon.jit(mean)(a), mixed(a, np.array(0)):
+        assert_array_equal(result, a.mean((0, 1)))
+    for item in np.array([1.0]), np.array([True]), np.array([1, 2]):
+        with pytest.raises(TypeError):
+            api.mean(a, axis=[0, item])
+
+
+def test_a_mask_is_never_dropped():
+    masked = np.ma.masked_equal([1.0, 2.0], 1)
+
+    class Variable:
+        def __array__(self, dtype=None, copy=None):
+            return masked
+
+    with tenon.Program() as program:
+        program.output(program.input("x", (None, 2), "float64"))
+    for operand in [masked, masked], ([[1.0, 2.0], masked],), [[1.0, np.ma.masked]], Variable():
+        for function in tenon.sum, program.compile():
+            with pytest.raises(TypeError, match="masked array"):
+                function(operand)
+
+
+@pytest.mark.parametrize(("framework", "module"), [("torch", "torch"), ("jax", "jax.numpy")])
+def test_the_bridges_tell_an_empty_tuple_of_axes_from_a_list(framework, module):
+    a = pytest.importorskip(module).ones((2, 3))
+    total = getattr(tenon, framework).op("base.sum")
+    assert total(a, axis=[]) == total(a) == 6
+    if framework == "torch":
+        assert tenon.sum(a.requires_grad_(), axis=[0, np.array([1])]) == 6
+    for call in lambda: total(a, axis=()), lambda: total(a, ()), lambda: tenon.sum(a, axis=()):
+        with pytest.raises(ValueError, match="no axis to NumPy"):
+            call()

@@ -1,7 +1,9 @@
 """Python ops under a C host, the `tenon` program, which embeds an interpreter."""
 
 import os
+import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -146,3 +148,23 @@ def test_python_stays_unloaded_until_it_is_configured(run_tenon):
     log = run_tenon("list", env={"LD_DEBUG": "files"}).stderr
     assert "libpyop.so" in log
     assert "libpython" not in log
+
+
+def test_python_leaves_the_host_its_interrupt(shell, project, tmp_path):
+    (tmp_path / "host.c").write_text("""
+        #include <signal.h>
+        #include <tenon/host.h>
+        int main(int count, char **words)
+        {
+            tn_runtime *runtime;
+            signal(SIGINT, SIG_DFL);
+            if (tn_runtime_create(NULL, &runtime, NULL) ||
+                tn_runtime_load_config(runtime, words[count - 1], NULL))
+                return 1;
+            return raise(SIGINT);
+        }
+    """)
+    shell("cc $(tenon sdk --cflags) host.c $(tenon sdk --libs)")
+    config = project(ops="import asyncio, subprocess\nasyncio.run(asyncio.sleep(0))" + OPS)[1]
+    ended = f"import subprocess; print(subprocess.call(['./a.out', {str(config)!r}]))"
+    assert shell(f"{sys.executable} -c {shlex.quote(ended)}") == f"{-signal.SIGINT}\n"

@@ -2,11 +2,13 @@
 
 import concurrent.futures
 import dataclasses
+import gc
 import json
 import os
 import re
 import sys
 import traceback
+import weakref
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
@@ -383,3 +385,44 @@ def test_passes_merge_and_drop_only_pure_ops(pure, runs):
 
     assert program(np.ones(2)).tolist() == [4, 4]
     assert len(calls) == runs
+
+
+def test_a_redefined_function_is_freed_once_no_plan_uses_it():
+    def define(k):
+        table = np.full(1, float(k))
+        tenon.register_op(
+            lambda x: x * table,
+            name="freed",
+            infer_meta=lambda x: tenon.MetaTensor(table.shape, x.dtype),
+            grad=lambda grad_out: grad_out * table,
+        )
+        return weakref.ref(table)
+
+    def alive():
+        gc.collect()
+        return [k for k, table in enumerate(tables) if table() is not None]
+
+    x, tables = np.ones(1), [define(0)]
+    jitted = tenon.jit(lambda x: tenon.ops.py_op.freed(x + 0))
+    run = tenon.Program.parse(str(jitted.trace(x))).compile()
+    for k in range(1, 50):
+        tables.append(define(k))
+        assert tenon.ops.py_op.freed(x) == jitted(x) == k
+    assert (alive(), run(x)) == ([0, 49], 0)
+    del run
+    assert alive() == [49]
+
+
+@pytest.mark.parametrize("schema", ["(T[n] x) -> T[n]", "(T[m] x) -> T[m]"])
+def test_an_op_may_be_redefined_while_a_call_of_it_begins(schema):
+    class Late:
+        def __array__(self, dtype=None, copy=None):
+            tenon.register_op(lambda x: x * 3, name="late", schema=schema)
+            return np.ones(1)
+
+    late = tenon.register_op(lambda x: x * 2, name="late", schema="(T[n] x) -> T[n]")
+    if "[n]" in schema:
+        assert late(Late()) == 3
+    else:
+        with pytest.raises(TypeError, match="redefined with another schema"):
+            late(Late())

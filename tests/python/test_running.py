@@ -1,6 +1,8 @@
 """How calls run: options, traces, threads, Ctrl-C, plugins loaded later, and leaks."""
 
+import asyncio
 import concurrent.futures
+import contextvars
 import json
 import os
 import shutil
@@ -257,3 +259,67 @@ def test_a_million_calls_leak_nothing(run_python):
         assert after[1] - before[1] < 500 and after[2] - before[2] < 30_000, (before, after)
     """
     run_python(script, env=os.environ | {"TENON_NUM_THREADS": "1"})
+
+
+@pytest.mark.parametrize("matrix", [np.eye(2), [[1, 0], [0, 1]], 3])
+def test_trace_is_not_mistaken_for_that_of_a_matrix(matrix):
+    with pytest.raises(TypeError, match="takes its path"):
+        tenon.trace(matrix)
+
+
+def test_a_thread_does_not_inherit_what_its_starter_has_open():
+    """A free-threaded Python starts every thread in a copy of the context, as this does."""
+
+    def elsewhere(function):
+        with concurrent.futures.ThreadPoolExecutor(1) as pool:
+            return pool.submit(contextvars.copy_context().run, function).result()
+
+    async def in_a_task():
+        return tenon.eye(100)
+
+    with tenon.Program(), tenon.options(memory_cap=100):
+        assert_array_equal(elsewhere(lambda: tenon.eye(100)), np.eye(100))
+        assert_array_equal(elsewhere(lambda: tenon.jit(tenon.neg)(np.ones(1))), [-1])
+        assert isinstance(asyncio.run(in_a_task()), tenon.Value)
+
+
+def test_outputs_are_refused_exactly_if_they_share_memory():
+    with tenon.Program() as program:
+        x = program.input("x", (None, None), "float64")
+        program.output(x + 1, x + 2)
+    run, rng, whole = program.compile(), np.random.default_rng(0), np.zeros((12, 13))
+
+    def view():
+        starts, steps = rng.integers(4, size=2), rng.choice([1, 2, 3, -1, -2], size=2)
+        array = whole.T if rng.integers(2) else whole
+        return array[starts[0] :, starts[1] :][:: steps[0], :: steps[1]][:2, :3]
+
+    for first, second in [(view(),) * 2, *((view(), view()) for _ in range(500))]:
+        if np.shares_memory(first, second):
+            with pytest.raises(ValueError, match="outputs 0 and 1 share memory"):
+                run(np.zeros((2, 3)), out=(first, second))
+        else:
+            run(np.zeros((2, 3)), out=(first, second))
+            assert_array_equal([first, second], np.full((3, 2, 2), [1, 2]).T)
+
+
+def test_the_outputs_of_one_op_may_not_share_memory():
+    factor = np.zeros((1, 2, 2), np.float32)
+    with pytest.raises(ValueError, match="share memory"):
+        tenon.cholesky_ex(factor + np.eye(2, dtype="f4"), out=(factor, factor.view("i4")[:, 0, 0]))
+
+
+def test_plans_at_rest_keep_no_buffers(run_python):
+    script = """
+        import numpy as np, tenon
+        def resident():
+            return int(open("/proc/self/statm").read().split()[1]) * 4096
+        x = np.ones((15 * 2**11, 64))
+        jitted = tenon.jit(lambda x: tenon.sum((x + 1)[::-1] * 2), passes=[])
+        jitted(x)
+        before = resident()
+        for rows in range(len(x) - 40, len(x)):
+            assert jitted(x[:rows]) == rows * 256
+        print((resident() - before) / x.nbytes)
+    """
+    assert float(run_python(script)) < 2

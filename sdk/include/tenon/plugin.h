@@ -53,7 +53,11 @@ typedef struct tn_op_def {
      * result's `strides`, and its start in elements, without touching data. On TN_UNSUPPORTED the
      * host asks again with a dense copy. */
     tn_status (*view)(tn_call *call, int64_t *strides, int64_t *offset);
-    void *data; /**< For `infer`, `sample` and `view`. */
+    void *data; /**< For `infer`, `sample`, `view` and `retire`. */
+    /** Since ABI 1.1. Runs once, when the op has been redefined and no program or plan uses it any
+     * more, so that it may free what is large. A host that kept the op can still call it, so `data`
+     * must stay valid. Threads: any, even while a call of the op runs on another. */
+    void (*retire)(void *data);
 } tn_op_def;
 
 enum {

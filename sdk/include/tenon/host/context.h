@@ -70,7 +70,7 @@ TN_API void tn_context_cancel(tn_context *context);
  * `results` has `result_count` entries: the op's own count, or if it returns a list, at least as
  * many as it gives. Each NULL entry receives a new tensor, which the caller releases; it stays NULL
  * on failure, or if that result is absent. Any other entry is a tensor of the right type, which is
- * written to, and may overlap an operand. */
+ * written to, and may overlap an operand, but not another entry. */
 TN_API TN_NODISCARD tn_status tn_op_call(tn_context *context, const tn_op *op, const tn_arg *args,
                                          int32_t arg_count, tn_tensor **results,
                                          int32_t result_count, tn_error *error);
