@@ -159,6 +159,12 @@ def processor() -> str:
     return platform.machine()
 
 
+def instruction_sets() -> list[str]:
+    """The values of TENON_ISA that this CPU can run, from the narrowest."""
+    flags = Path("/proc/cpuinfo").read_text().split()
+    return ["generic"] + ["avx2"] * ("avx2" in flags) + ["avx512"] * ("avx512f" in flags)
+
+
 @dataclass(frozen=True)
 class Versus:
     """Our time against the fastest of some peers. `target` is the ratio to reach, if any."""

@@ -103,10 +103,6 @@ class Worker:
         return self.bind(case, int(min(times, key=times.__getitem__)))
 
 
-def _has_flag(flag: str) -> bool:
-    return flag in Path("/proc/cpuinfo").read_text().split()
-
-
 class Specialists:
     """BLASFEO and MKL compact, where they can be installed. peers.c defines their variants."""
 
@@ -116,7 +112,7 @@ class Specialists:
         mkl = install("mkl", "mkl=2025", "libmkl_rt.so.2")
         self.blasfeo = Worker(board, "blasfeo", blasfeo) if blasfeo else None
         self.mkl = Worker(board, "mkl", mkl) if mkl else None
-        self.mkl_widths = 1 + _has_flag("avx2") + _has_flag("avx512f")
+        self.mkl_widths = len(harness.instruction_sets())
 
     def bind(self, case: Case) -> dict[str, harness.Timed]:
         count = min(case.batch, max(16, TRIAL_ELEMENTS // case.n**2))

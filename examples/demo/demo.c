@@ -1,5 +1,6 @@
 /* The program behind `./dev demo`: a C host that loads its plugins from a config file, factors a
- * large batch on two kernels, checks the factors, and compares the kernels' speed. */
+ * batch that no cache holds in several ways, checks the factors, and compares each way's speed with
+ * that of copying the batch. */
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
@@ -7,9 +8,18 @@
 #include <tenon/host.h>
 #include <time.h>
 
-enum { BATCH = 50000, N = 8, REPEATS = 10, RESIDUAL_LIMIT = 30 };
+enum { BATCH = 200000, N = 8, REPEATS = 5, RESIDUAL_LIMIT = 30 };
 
 typedef double matrix[N][N];
+
+typedef struct way {
+    const char *kernel;
+    const char *isa; /**< The widest instruction set that it may use; empty for the CPU's best. */
+} way;
+
+static const way ways[] = {{"simd", ""}, {"simd", "avx2"}, {"simd", "generic"}, {"lapack", ""}};
+
+enum { WAYS = sizeof ways / sizeof ways[0] };
 
 typedef struct outcome {
     double seconds;
@@ -83,26 +93,43 @@ static tn_status time_calls(tn_context *context, const tn_op *op, tn_tensor *bat
     return TN_OK;
 }
 
-static tn_status try_kernel(tn_runtime *runtime, const char *kernel, tn_tensor *batch, outcome *out,
-                            tn_error *error)
+static tn_status try_way(const char *config, way how, tn_tensor *batch, outcome *out,
+                         tn_error *error)
 {
+    tn_runtime_options loading = {sizeof loading, TN_RUNTIME_NO_BUNDLED, .config = config};
+    tn_context_options running = {.size = sizeof running, .threads = 1, .kernel = how.kernel};
+    tn_runtime *runtime = NULL;
+    tn_context *context = NULL;
     const tn_op *op;
-    tn_status status = tn_runtime_get_op(runtime, "la.cholesky", &op, error);
-    if (status != TN_OK)
-        return status;
-    tn_context_options options = {.size = sizeof options, .threads = 1, .kernel = kernel};
-    tn_context *context;
-    status = tn_context_create(runtime, &options, &context, error);
+    setenv("TENON_ISA", how.isa, 1);
+    tn_status status = tn_runtime_create(&loading, &runtime, error);
+    if (status == TN_OK)
+        status = tn_runtime_get_op(runtime, "la.cholesky", &op, error);
+    if (status == TN_OK)
+        status = tn_context_create(runtime, &running, &context, error);
     if (status == TN_OK)
         status = time_calls(context, op, batch, out, error);
     tn_context_release(context);
-    if (status == TN_OK)
-        printf("%-8s %8.2f ms %10.1f ns %16.2f\n", kernel, out->seconds * 1e3,
-               out->seconds * 1e9 / BATCH, out->residual);
+    tn_runtime_release(runtime);
     return status;
 }
 
-static tn_status compare(tn_runtime *runtime, outcome *simd, outcome *lapack, tn_error *error)
+static tn_status time_copy(const tn_tensor *batch, double *out_seconds, tn_error *error)
+{
+    const tn_view *view = tn_tensor_view(batch);
+    tn_tensor *copy;
+    tn_status status = tn_tensor_create(NULL, view->dtype, view->rank, view->shape, &copy, error);
+    *out_seconds = INFINITY;
+    for (int i = 0; i < REPEATS && status == TN_OK; i++) {
+        double start = now();
+        memcpy(tn_tensor_view(copy)->data, view->data, BATCH * sizeof(matrix));
+        *out_seconds = fmin(*out_seconds, now() - start);
+    }
+    tn_tensor_release(copy);
+    return status;
+}
+
+static tn_status compare(const char *config, outcome outcomes[WAYS], tn_error *error)
 {
     tn_tensor *batch;
     tn_status status = tn_tensor_create(NULL, TN_F64, 3, (int64_t[]){BATCH, N, N}, &batch, error);
@@ -113,11 +140,20 @@ static tn_status compare(tn_runtime *runtime, outcome *simd, outcome *lapack, tn
     for (int i = 0; i < BATCH; i++)
         fill(a[i], random);
 
-    printf("Factoring %d matrices of %d x %d in f64, on one thread.\n\n", BATCH, N, N);
-    printf("%-8s %11s %13s %16s\n", "kernel", "batch", "each", "worst residual");
-    status = try_kernel(runtime, "simd", batch, simd, error);
-    if (status == TN_OK)
-        status = try_kernel(runtime, "lapack", batch, lapack, error);
+    double copy;
+    status = time_copy(batch, &copy, error);
+    printf("Factoring %d matrices of %d x %d in f64, on one thread.\n", BATCH, N, N);
+    printf("Copying their %zu MB takes %.2f ms.\n\n", BATCH * sizeof(matrix) / 1000000, copy * 1e3);
+    printf("%-8s %-9s %11s %13s %8s %16s\n", "kernel", "vectors", "batch", "each", "copies",
+           "worst residual");
+    for (int i = 0; i < WAYS && status == TN_OK; i++) {
+        status = try_way(config, ways[i], batch, &outcomes[i], error);
+        double seconds = outcomes[i].seconds;
+        if (status == TN_OK)
+            printf("%-8s %-9s %8.2f ms %10.1f ns %8.2f %16.2f\n", ways[i].kernel,
+                   *ways[i].isa ? ways[i].isa : "default", seconds * 1e3, seconds * 1e9 / BATCH,
+                   seconds / copy, outcomes[i].residual);
+    }
     tn_tensor_release(batch);
     return status;
 }
@@ -128,31 +164,21 @@ int main(int count, char **words)
         fputs("usage: demo CONFIG\n", stderr);
         return 2;
     }
-    tn_runtime_options options = {
-        .size = sizeof options,
-        .flags = TN_RUNTIME_NO_BUNDLED,
-        .config = words[1],
-    };
+    printf("Tenon %s, with the plugins of %s.\n", tn_version(), words[1]);
     tn_error error;
-    tn_runtime *runtime;
-    outcome simd;
-    outcome lapack;
-    tn_status status = tn_runtime_create(&options, &runtime, &error);
-    if (status == TN_OK) {
-        printf("Tenon %s loaded its plugins from %s.\n", tn_version(), options.config);
-        status = compare(runtime, &simd, &lapack, &error);
-    }
-    tn_runtime_release(runtime);
-    if (status != TN_OK) {
+    outcome outcomes[WAYS] = {0};
+    if (compare(words[1], outcomes, &error) != TN_OK) {
         fprintf(stderr, "demo: %s\n", error.message);
         return 1;
     }
-    if (!(worse(simd.residual, lapack.residual) < RESIDUAL_LIMIT)) {
-        fprintf(stderr, "demo: a residual is not below %d\n", RESIDUAL_LIMIT);
-        return 1;
+    for (int i = 0; i < WAYS; i++) {
+        if (!(outcomes[i].residual < RESIDUAL_LIMIT)) {
+            fprintf(stderr, "demo: a residual is not below %d\n", RESIDUAL_LIMIT);
+            return 1;
+        }
     }
-    printf("\nEvery residual is below LAPACK's limit of %d. simd is %.1f times as fast as the "
-           "kernel `lapack`,\nwhich is Tenon's own, for one matrix at a time.\n",
-           RESIDUAL_LIMIT, lapack.seconds / simd.seconds);
+    printf(
+        "\nEvery residual is below LAPACK's limit of %d. simd is %.1f times as fast as lapack.\n",
+        RESIDUAL_LIMIT, outcomes[WAYS - 1].seconds / outcomes[0].seconds);
     return 0;
 }

@@ -13,32 +13,48 @@ enum {
     LA_MAX_INPUTS = 4,
     LA_MAX_OUTPUTS = 3,
     LA_MAX_SCRATCH = 2,
-    LA_MAX_GROUP = 192, /**< Items that a worker takes at once. Every lane count divides it. */
+    LA_MAX_GROUP = 192,   /**< Items that a worker takes at once. Every lane count divides it. */
+    LA_TINY_GROUP = 1024, /**< The same, for `factor_tiny`. */
     LA_MAX_LANES = 16,
-    LA_WHOLE_ORDER = 4, /**< Up to this order, `load` and `store` move a triangle's whole square. */
     LA_PACE_UNIT = 1024,
     LA_CACHE_LINE = 64,
+    LA_LEAD_BYTES = 8192, /**< What memory delivers while one request is under way. */
 };
 
 typedef struct la_engine la_engine;
 
-/** Whole cache lines of a result that are still to be written; see cpu/backlog.h. */
-typedef struct la_backlog {
+/** Whole cache lines of a result that are still in a worker's memory. */
+typedef struct la_pending {
     char *to;
     const char *from;
     uint64_t bytes;
-} la_backlog;
+} la_pending;
+
+/** Where a batch is when its call starts. */
+typedef enum la_residence {
+    LA_IN_CACHE,
+    LA_COLD_INPUT, /**< Its matrices are worth prefetching. */
+    LA_ALL_COLD,   /**< Its results are also worth writing past the cache. */
+} la_residence;
+
+/** How lanes write the matrices of a result. */
+typedef enum la_writing {
+    LA_CACHED,   /**< With ordinary stores. */
+    LA_STAGED,   /**< To the worker's `stage`, whose zeros are there already. */
+    LA_STREAMED, /**< Past the cache, as they are stored. They are triangles, and lie side by side.
+                  */
+} la_writing;
 
 /** Two ranges of memory that are needed soon, which an engine prefetches while it computes. The
  * pace comes from the work that the last group took. */
 typedef struct la_lookahead {
     bool active;
     const char *input;
-    const char *output;
+    const char *output; /**< NULL if there is only one. */
     uint64_t offset;    /**< Of the next line to ask for. */
     uint64_t work;      /**< Done on this group so far, in the engine's own units. */
     uint64_t pace;      /**< Bytes for each LA_PACE_UNIT of work. */
-    la_backlog backlog; /**< It is written at the same pace. */
+    la_pending pending; /**< It is written at the same pace. */
 } la_lookahead;
 
 typedef struct la_failure {
@@ -53,17 +69,18 @@ typedef struct la_worker {
     la_matrix out[LA_MAX_OUTPUTS];
     la_matrix scratch[LA_MAX_SCRATCH];
     la_matrix factor; /**< Where the op's matrix is factored to. */
-    char *
-        stage; /**< Where a group's resulting matrices wait for the backlog; NULL if they do not. */
+    /** Where a group's resulting matrices wait to be streamed, while the next group is computed. */
+    char *stage;
 
     bool upper;         /**< The op's triangles were transposed on their way here. */
     bool transposed;    /**< A triangular solve is with the transpose of the lower triangle. */
     bool unit_diagonal; /**< A triangular solve takes the diagonal to be 1. */
     bool clears_factor; /**< The factor is a result, and needs zeros above its diagonal. */
     bool merged;        /**< Each column is an item, so all must be rounded alike. */
-    bool is_past_cache; /**< The batch's matrices are too many to be found in any cache. */
     bool new_matrix;    /**< Otherwise `factor`, `scratch` and `info` are as the last group left. */
     bool failed;        /**< Some `info` is not 0. */
+
+    la_residence residence;
 
     /** The engine's own memory. With `spreads`, that of each thread follows it. */
     char *buffer;
@@ -73,10 +90,10 @@ typedef struct la_worker {
     tn_status status; /**< TN_CANCELLED makes the primitives return early. */
     la_lookahead lookahead;
 
-    const void *last_matrix;    /**< Where the last group's first matrix was. */
-    int64_t last_count;         /**< Lanes that hold matrices from there on. */
-    la_failure failure;         /**< Of the lowest item so far. */
-    int32_t info[LA_MAX_GROUP]; /**< For each lane: 0, or the 1-based position of the failure. */
+    const void *last_matrix;     /**< Where the last group's first matrix was. */
+    int64_t last_count;          /**< Lanes that hold matrices from there on. */
+    la_failure failure;          /**< Of the lowest item so far. */
+    int32_t info[LA_TINY_GROUP]; /**< For each lane: 0, or the 1-based position of the failure. */
 } la_worker;
 
 /** What a solve computes. */
@@ -121,15 +138,16 @@ struct la_engine {
     int64_t element_bytes;
     int64_t (*buffer_bytes)(int64_t n); /**< NULL if it needs no buffer. */
 
-    /** `to` is laid out as `from` is, except for a `lower` triangle above LA_WHOLE_ORDER,
-     * which is row-major. */
-    void (*load)(const la_matrix *to, const la_items *from, bool lower);
-    /** With `lower`, it zeroes the rest of each item, unless that `is_clear` already. */
-    void (*store)(const la_items *to, const la_matrix *from, bool lower, bool is_clear);
-    /** Factors up to LA_MAX_GROUP items of order up to `tiny_order`, straight from and to the
+    /** `to` is laid out as `from` is, but the lines of a `lower` triangle of order `lanes` or more
+     * may be any distance apart. */
+    void (*load)(la_worker *worker, const la_matrix *to, const la_items *from, bool lower);
+    /** With `lower`, the rest of each item is zero. */
+    void (*store)(la_worker *worker, const la_items *to, const la_matrix *from, bool lower,
+                  la_writing writing);
+    /** Factors up to LA_TINY_GROUP items of order up to LA_TINY_ORDER, straight from and to the
      * caller's memory. Sets `info` for whole vectors of items, and returns whether any failed. */
-    bool (*factor_tiny)(const la_items *a, const la_items *l, int32_t *info, bool prefetches);
-    int64_t tiny_order;
+    bool (*factor_tiny)(const la_items *a, const la_items *l, int32_t *info,
+                        la_residence residence);
     /** Solves up to LA_MAX_GROUP items that have one right-hand side each, also straight from and
      * to the caller's memory. Sets `failed`, and with that `info`. */
     void (*solve_vectors)(la_worker *worker, const la_items *l, la_sweep sweep, const la_items *b,

@@ -5,6 +5,7 @@ modules += {
   'name': 'cholesky',
   'sources': files(
     'cpu/simd/kernels.c',
+    'cpu/simd/methods.c',
     'cpu/simd/special.c',
     'ops.c',
     'passes.c',

@@ -10,6 +10,7 @@ suites = [
   'la_batch',
   'la_factor',
   'la_grad',
+  'la_methods',
   'la_solve',
   'layout',
   'loader',

@@ -201,28 +201,6 @@ START_TEST(very_many_items_and_right_hand_sides)
 }
 END_TEST
 
-/* Such a result is written late, and past the cache. */
-START_TEST(a_very_large_result_is_what_its_parts_would_be)
-{
-    enum { N = 11, PART = 49, PARTS = 401 };
-    use_variant(_i, 1 + _i % 3);
-    tn_tensor *part = random_definite(PART, N, 10, 1);
-    set(part, 20 * N * N, -1);
-    tn_tensor *a = dense_copy(view_of(part, 0, SHAPE(PARTS, PART, N, N), STRIDES(0, N * N, N, 1)));
-    size_t bytes = (size_t)(count_of(part) * tn_dtype_size(dtype));
-    for (int trial = 0; trial < 3; trial++) {
-        const char *op = trial < 2 ? "la.cholesky_ex" : "la.cholesky_inverse";
-        tn_arg upper = FLAG(trial == 1);
-        const char *expected = tn_tensor_view(result_of(op, ARGS(TENSOR(part), upper)))->data;
-        const char *actual = tn_tensor_view(result_of(op, ARGS(TENSOR(a), upper)))->data;
-        int wrong = 0;
-        for (size_t index = 0; index < PARTS; index++)
-            wrong += memcmp(actual + index * bytes, expected, bytes) != 0;
-        ck_assert_int_eq(wrong, 0);
-    }
-}
-END_TEST
-
 /* The matrices lie 2^31 elements apart in memory that is mapped but never touched. */
 START_TEST(offsets_pass_32_bits)
 {
@@ -315,7 +293,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_subnormal_pivot_has_no_effect_on_its_neighbours, 0, SIMD_VARIANTS);
     tcase_add_loop_test(tests, empty_operands_give_empty_results_or_empty_sums, 0, ALL_VARIANTS);
     tcase_add_loop_test(tests, very_many_items_and_right_hand_sides, 0, REAL_VARIANTS);
-    tcase_add_loop_test(tests, a_very_large_result_is_what_its_parts_would_be, 0, SIMD_VARIANTS);
     tcase_add_loop_test(tests, offsets_pass_32_bits, 0, REAL_VARIANTS);
     tcase_add_loop_test(tests, nothing_past_an_operand_or_a_result_is_touched, 0, ALL_VARIANTS);
     tcase_add_loop_test(tests, a_large_factorization_can_be_cancelled, 0, 1);

@@ -271,8 +271,8 @@ def test_list_loads_the_device_that_it_is_asked_about(run_tenon, build):
     assert "there are only two" in run_tenon(*words, "--device", "shadow:2", status=1).stderr
 
 
-def test_the_demo_verifies_both_kernels(root, build):
+def test_the_demo_verifies_each_kernel(root, build):
     command = [build / "examples/demo/demo", root / "examples/demo/tenon.yaml"]
     text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     residuals = re.findall(r"^(?:simd|lapack) .* ([\d.]+)$", text, re.MULTILINE)
-    assert [0 < float(residual) < 30 for residual in residuals] == [True, True]
+    assert [0 < float(residual) < 30 for residual in residuals] == [True] * 4

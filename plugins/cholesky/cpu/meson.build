@@ -6,6 +6,7 @@ la_recipes = static_library(
   'la_recipes',
   '../batch.c',
   '../recipes.c',
+  'residence.c',
   'run.c',
   'schedule.c',
   'unused.c',

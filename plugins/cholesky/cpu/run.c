@@ -1,7 +1,8 @@
 /* Runs a schedule: hands each group to the recipe, and deals with the items that fail. */
 #include "../ops.h"
-#include "backlog.h"
+#include "residence.h"
 #include "schedule.h"
+#include "streaming.h"
 
 /* One call, as all its tasks see it. */
 typedef struct batch {
@@ -9,6 +10,8 @@ typedef struct batch {
     const la_schedule *schedule;
     char *data[LA_ITEM];
     char *workers;
+    la_residence residence;
+    la_writing writing;
 } batch;
 
 /* The items that a worker has in hand. */
@@ -54,11 +57,11 @@ static void start_worker(const batch *work, int32_t thread)
     anchor(worker, &worker->factor, 1);
     worker->buffer = (char *)worker + (uintptr_t)worker->buffer;
     worker->call = work->call;
-    if (worker->stage) {
+    if (worker->stage)
         worker->stage = (char *)worker + (uintptr_t)worker->stage;
-        memset(worker->stage, 0,
-               (size_t)(work->schedule->group_size * work->schedule->staged_bytes));
-    }
+    worker->residence = work->residence;
+    if (work->writing == LA_STAGED)
+        memset(worker->stage, 0, (size_t)work->schedule->stage_bytes);
 }
 
 static void find_group(const la_schedule *schedule, int64_t index, group *items)
@@ -86,69 +89,45 @@ static void next_in_run(const la_schedule *schedule, group *items)
     items->following -= items->count;
 }
 
-/* Points the engine at the matrices to come, if they lie side by side. Asking no sooner than need
- * be keeps them from pushing the matrices at hand out of the cache: lanes store their results last,
- * and a factorization in strips goes through both matrices in order. */
-static void look_ahead(const batch *work, const group *items, la_worker *worker)
-{
-    const la_schedule *schedule = work->schedule;
-    const la_recipe *recipe = schedule->problem.recipe;
-    int32_t input = recipe->matrix;
-    int32_t output = LA_FIRST_OUTPUT + input;
-    int64_t size = schedule->problem.n * schedule->problem.n;
-    uint64_t bytes = size * schedule->batch.operands[input].scalar_bytes * items->count;
-    la_lookahead *ahead = &worker->lookahead;
-    uint64_t last_work = ahead->work;
-    ahead->active = false;
-    ahead->offset = ahead->work = ahead->pace = 0;
-    if (items->following == 0 || worker->spreads || schedule->run.strides[input] != size)
-        return;
+#include "run_ahead.inc"
 
-    bool has_lanes = worker->engine->lanes > 1;
-    uint64_t lead = recipe->returns_factor && !has_lanes ? bytes / 2 : bytes;
-    ahead->active = true;
-    ahead->input = address(work, items, input) + lead;
-    if (worker->stage) {
-        ahead->output = worker->stage + 8 * LA_CACHE_LINE;
-    } else if (schedule->run.strides[output] == size) {
-        ahead->output = address(work, items, output) + (has_lanes ? 0 : lead);
-    } else {
-        bytes /= 2;
-        ahead->output = ahead->input + bytes;
-    }
-    if (last_work > 0)
-        ahead->pace = bytes * LA_PACE_UNIT / last_work;
+static void write_pending(la_worker *worker)
+{
+    la_pending_write(&worker->lookahead.pending, worker->lookahead.pending.bytes);
 }
 
 /* The stage keeps its zeros from one group to the next. */
 static void store_through_stage(const batch *work, const la_items *to, const la_matrix *from,
                                 bool lower, la_worker *worker)
 {
-    la_backlog *backlog = &worker->lookahead.backlog;
+    const la_engine *engine = worker->engine;
     la_items staged = *to;
     staged.first.data = worker->stage;
-    la_backlog_finish(backlog);
-    worker->engine->store(&staged, from, lower, true);
-    la_backlog_start(backlog, to->first.data, worker->stage,
-                     to->count * work->schedule->staged_bytes);
+    write_pending(worker);
+    engine->store(worker, &staged, from, lower, LA_STAGED);
+    la_pending_start(&worker->lookahead.pending, to->first.data, worker->stage,
+                     to->count * (work->schedule->stage_bytes / engine->lanes));
 }
 
-static void catch_up(la_worker *worker)
+static void catch_up(const batch *work, la_worker *worker)
 {
-    if (!worker->stage)
+    if (work->writing == LA_CACHED)
         return;
-    la_backlog_finish(&worker->lookahead.backlog);
+    write_pending(worker);
     la_stream_fence();
 }
 
 static void run_interleaved(const batch *work, const group *items, la_worker *worker)
 {
     const la_recipe *recipe = work->schedule->problem.recipe;
+    if (work->residence != LA_IN_CACHE)
+        fetch_columns(work, items);
     for (int32_t index = 0; index < work->call->input_count; index++) {
         if (index == recipe->matrix && !worker->new_matrix)
             continue;
         la_items from = items_of(work, items, index);
-        worker->engine->load(&worker->in[index], &from, recipe->inputs[index] == LA_TRIANGLE);
+        worker->engine->load(worker, &worker->in[index], &from,
+                             recipe->inputs[index] == LA_TRIANGLE);
     }
     recipe->run(worker);
     for (int32_t index = 0; index < work->call->output_count; index++) {
@@ -156,10 +135,11 @@ static void run_interleaved(const batch *work, const group *items, la_worker *wo
             continue;
         la_items to = items_of(work, items, LA_FIRST_OUTPUT + index);
         bool lower = recipe->outputs[index] == LA_TRIANGLE;
-        if (worker->stage && index == recipe->matrix)
+        la_writing writing = index == recipe->matrix ? work->writing : LA_CACHED;
+        if (writing == LA_STAGED)
             store_through_stage(work, &to, &worker->out[index], lower, worker);
         else
-            worker->engine->store(&to, &worker->out[index], lower, false);
+            worker->engine->store(worker, &to, &worker->out[index], lower, writing);
     }
 }
 
@@ -190,7 +170,7 @@ static void run_tiny(const batch *work, const group *items, la_worker *worker)
 {
     la_items a = items_of(work, items, 0);
     la_items l = items_of(work, items, LA_FIRST_OUTPUT);
-    worker->failed = worker->engine->factor_tiny(&a, &l, worker->info, worker->is_past_cache);
+    worker->failed = worker->engine->factor_tiny(&a, &l, worker->info, work->residence);
 }
 
 static void run_vectors(const batch *work, const group *items, la_worker *worker)
@@ -217,7 +197,7 @@ static void spoil_item(const batch *work, const group *items, int64_t item)
 
 static void record_failures(const batch *work, const group *items, la_worker *worker)
 {
-    catch_up(worker);
+    catch_up(work, worker);
     for (int64_t item = 0; item < items->count; item++) {
         int32_t info = worker->info[worker->merged ? 0 : item];
         if (info == 0)
@@ -242,6 +222,8 @@ static void run_group(const batch *work, const group *items, la_worker *worker)
     const la_schedule *schedule = work->schedule;
     const la_recipe *recipe = schedule->problem.recipe;
     const void *matrix = address(work, items, recipe->matrix);
+    if (!worker->last_matrix && work->residence != LA_IN_CACHE)
+        fetch_first_group(work, matrix, worker);
     worker->new_matrix = recipe->returns_factor || matrix != worker->last_matrix ||
                          items->count > worker->last_count;
     worker->last_matrix = matrix;
@@ -280,7 +262,7 @@ static tn_status run_groups(void *data, int64_t begin, int64_t end, int32_t thre
             find_group(schedule, index, &items);
         run_group(work, &items, worker);
     }
-    if (worker->stage)
+    if (work->writing != LA_CACHED)
         la_stream_fence();
     return worker->status;
 }
@@ -330,13 +312,13 @@ static tn_status clear_results(const tn_call *call)
  * the usual way to find again. */
 static bool factor_without_worker(const tn_call *call, const la_schedule *schedule)
 {
-    int32_t info[LA_MAX_GROUP];
+    int32_t info[LA_TINY_GROUP];
     int64_t count = schedule->run.length;
     la_items a = {schedule->batch.operands[0].item, schedule->run.strides[0], count};
     la_items l = {a.first, schedule->run.strides[LA_FIRST_OUTPUT], count};
     a.first.data = call->inputs[0].data;
     l.first.data = call->outputs[0].data;
-    if (schedule->prototype.engine->factor_tiny(&a, &l, info, false))
+    if (schedule->prototype.engine->factor_tiny(&a, &l, info, LA_IN_CACHE))
         return false;
     if (la_returns_info(&schedule->batch))
         memset(call->outputs[1].data, 0, (size_t)count * sizeof info[0]);
@@ -348,7 +330,8 @@ tn_status la_schedule_run(tn_call *call)
     const la_schedule *schedule = call->prepared;
     if (schedule->batch.hollow)
         return clear_results(call);
-    if (schedule->tiny && schedule->group_count == 1 && factor_without_worker(call, schedule))
+    if (schedule->tiny && schedule->group_count == 1 && schedule->matrix_bytes < LA_PROBED_BYTES &&
+        factor_without_worker(call, schedule))
         return TN_OK;
 
     batch work = {.call = call, .schedule = schedule};
@@ -356,6 +339,7 @@ tn_status la_schedule_run(tn_call *call)
         work.data[index] = call->inputs[index].data;
     for (int32_t index = 0; index < call->output_count; index++)
         work.data[LA_FIRST_OUTPUT + index] = call->outputs[index].data;
+    find_residence(&work);
     work.workers = tn_workspace(call, schedule->worker_count * schedule->worker_bytes);
     if (!work.workers)
         return TN_OUT_OF_MEMORY;
@@ -367,7 +351,7 @@ tn_status la_schedule_run(tn_call *call)
             ? run_alone(&work)
             : tn_parallel_for(call, schedule->group_count, schedule->grain, run_groups, &work);
     for (int32_t thread = 0; thread < schedule->worker_count; thread++)
-        catch_up(worker_of(&work, thread));
+        catch_up(&work, worker_of(&work, thread));
     return status != TN_OK ? status : report_failure(&work);
 }
 

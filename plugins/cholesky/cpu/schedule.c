@@ -1,12 +1,14 @@
 /* Makes the schedule for one set of shapes, strides and attributes. */
 #include "schedule.h"
 
-#include "backlog.h"
+#include "residence.h"
+#include "streaming.h"
 #include "unused.h"
 
 #include <stdlib.h>
 
-enum { MIN_STAGED_BYTES = 8 << 20, PAST_CACHE_BYTES = 24 << 20 };
+/* From this order, a group of 64-byte vectors and its stage overflow the first-level cache. */
+enum { MIN_BANDED_ORDER = 20 };
 
 /* A run should fill the lanes, and better still, have one matrix for all of its items. */
 static int64_t merit(const la_schedule *schedule, const la_axis *axis)
@@ -49,13 +51,13 @@ static void size_groups(la_schedule *schedule, const tn_call *call)
     const la_problem *problem = &schedule->problem;
     la_worker *worker = &schedule->prototype;
     const la_engine *engine = worker->engine;
-    schedule->tiny = problem->recipe->returns_factor && problem->n <= engine->tiny_order;
+    schedule->tiny = engine->factor_tiny != NULL;
     worker->merged = engine->lanes == 1 && la_can_merge(problem) &&
                      schedule->run.strides[LA_FIRST_OUTPUT] <= INT32_MAX;
-    if (engine->solve_vectors && la_solves_vectors(problem))
+    if (engine->solve_vectors)
         schedule->vector_sweep = problem->recipe->sweeps == 2 ? LA_BOTH : la_one_sweep(worker);
-    bool many = schedule->tiny || schedule->vector_sweep || worker->merged;
-    schedule->group_size = many ? LA_MAX_GROUP : engine->lanes;
+    bool many = schedule->vector_sweep || worker->merged;
+    schedule->group_size = schedule->tiny ? LA_TINY_GROUP : many ? LA_MAX_GROUP : engine->lanes;
     schedule->groups_per_run = la_pieces(problem->run_length, schedule->group_size);
     schedule->group_count = schedule->groups_per_run;
     for (int32_t index = 0; index < schedule->batch.axis_count; index++)
@@ -104,36 +106,61 @@ static la_matrix place_operand(la_schedule *schedule, int32_t track)
     la_matrix matrix = operand->item;
     if (worker->merged && operand->role != LA_TRIANGLE)
         matrix.column_stride = schedule->run.strides[track];
-    if (worker->engine->lanes == 1 || operand->role == LA_ABSENT || operand->role == LA_INFO)
+    if (!worker->engine->load || operand->role == LA_ABSENT || operand->role == LA_INFO)
         return matrix;
     if (track == LA_FIRST_OUTPUT && schedule->problem.recipe->returns_factor)
         return worker->in[0];
-    if (operand->role == LA_TRIANGLE && matrix.rows > LA_WHOLE_ORDER)
-        return reserve_matrix(schedule, matrix.rows, matrix.columns, true);
+    if (operand->role == LA_TRIANGLE && matrix.rows >= worker->engine->lanes) {
+        la_matrix lines = reserve_matrix(schedule, matrix.rows, matrix.columns, true);
+        return matrix.column_stride == 1 ? lines : la_transposed(&lines);
+    }
     matrix.data = reserve_matrix(schedule, matrix.rows, matrix.columns, false).data;
     return matrix;
 }
 
-/* Of one n x n operand, over the whole batch. */
-static int64_t matrix_bytes(const la_schedule *schedule, const tn_call *call)
+/* A matrix that is broadcast counts once. */
+static int64_t matrix_bytes(const la_schedule *schedule)
 {
-    const tn_view *matrices = &call->inputs[schedule->problem.recipe->matrix];
-    return tn_view_count(matrices) * tn_dtype_size(matrices->dtype);
+    int32_t matrix = schedule->problem.recipe->matrix;
+    int64_t bytes =
+        schedule->problem.n * schedule->problem.n * tn_dtype_size(schedule->problem.dtype);
+    if (!schedule->problem.shared)
+        bytes *= schedule->run.length;
+    for (int32_t index = 0; index < schedule->batch.axis_count; index++)
+        if (schedule->batch.axes[index].strides[matrix] != 0)
+            bytes *= schedule->batch.axes[index].length;
+    return bytes;
 }
 
-/* Lanes store a group all at once, by when the last one has left the stage. */
-static void lay_out_stage(la_schedule *schedule, const tn_call *call)
+/* A staged group is streamed while the next is computed, which hides it best, so long as the stage
+ * stays in the first-level cache. */
+static la_writing choose_writing(const la_schedule *schedule)
 {
+    const la_engine *engine = schedule->prototype.engine;
     int32_t track = LA_FIRST_OUTPUT + schedule->problem.recipe->matrix;
-    const la_operand *result = &schedule->batch.operands[track];
-    int64_t size = schedule->problem.n * schedule->problem.n;
-    if (!LA_CAN_STREAM || (result->role != LA_TRIANGLE && result->role != LA_SQUARE) ||
-        schedule->problem.n <= schedule->prototype.engine->tiny_order ||
-        schedule->prototype.engine->lanes == 1 || schedule->run.strides[track] != size ||
-        matrix_bytes(schedule, call) < MIN_STAGED_BYTES)
+    la_role role = schedule->batch.operands[track].role;
+    int64_t n = schedule->problem.n;
+    if (!LA_CAN_STREAM || (role != LA_TRIANGLE && role != LA_SQUARE) || engine->lanes == 1 ||
+        schedule->run.strides[track] != n * n || schedule->matrix_bytes < LA_PROBED_BYTES)
+        return LA_CACHED;
+    if (schedule->tiny)
+        return LA_STREAMED;
+    if (role == LA_TRIANGLE && engine->element_bytes == LA_CACHE_LINE &&
+        (n >= MIN_BANDED_ORDER || n == 16))
+        return LA_STREAMED;
+    return n * n * tn_dtype_size(schedule->problem.dtype) >= LA_CACHE_LINE ? LA_STAGED : LA_CACHED;
+}
+
+static void lay_out_stage(la_schedule *schedule)
+{
+    int64_t line_bytes = schedule->problem.n * tn_dtype_size(schedule->problem.dtype);
+    schedule->writing = choose_writing(schedule);
+    if (schedule->writing == LA_CACHED || schedule->tiny)
         return;
-    schedule->staged_bytes = size * result->scalar_bytes;
-    schedule->prototype.stage = reserve(schedule, schedule->group_size * schedule->staged_bytes);
+    int64_t lane_bytes = schedule->writing == LA_STAGED ? schedule->problem.n * line_bytes
+                                                        : la_band_pitch(line_bytes);
+    schedule->stage_bytes = schedule->group_size * lane_bytes;
+    schedule->prototype.stage = reserve(schedule, schedule->stage_bytes);
 }
 
 static void lay_out_worker(la_schedule *schedule, const tn_call *call)
@@ -191,11 +218,11 @@ tn_status la_schedule_create(tn_call *call, la_choose_fn choose)
     worker->upper = batch->upper;
     worker->transposed = batch->transposed;
     worker->unit_diagonal = batch->unit_diagonal;
-    worker->is_past_cache = matrix_bytes(schedule, call) >= PAST_CACHE_BYTES;
+    schedule->matrix_bytes = matrix_bytes(schedule);
     worker->clears_factor = recipe->returns_factor;
     size_groups(schedule, call);
     lay_out_worker(schedule, call);
-    lay_out_stage(schedule, call);
+    lay_out_stage(schedule);
     return TN_OK;
 }
 

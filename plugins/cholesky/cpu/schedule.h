@@ -41,8 +41,9 @@ typedef struct la_schedule {
     bool tiny;             /**< The engine's `factor_tiny` does all the work. */
     la_sweep vector_sweep; /**< If not 0, its `solve_vectors` does. */
     int64_t group_size;    /**< In items. */
-    int64_t
-        staged_bytes; /**< Of one resulting matrix, if those go through a backlog; otherwise 0. */
+    la_writing writing; /**< In a cold batch, of the result that is shaped as the op's matrix is. */
+    int64_t matrix_bytes; /**< Of that matrix, over a whole batch of them. */
+    int64_t stage_bytes;
     int64_t groups_per_run;
     int64_t group_count;
     int64_t grain; /**< Groups in a task. */

@@ -76,8 +76,8 @@ static tn_status prepare_components(tn_call *call, const components *all, vec *s
         int64_t count = la_min(LANES, all->count - done);
         la_items mean = items_from(&call->inputs[1], n, 1, axis->mean, first, count);
         la_items covariance = items_from(&call->inputs[2], n, n, axis->covariance, first, count);
-        engine->load(&means, &mean, false);
-        engine->load(&l, &covariance, true);
+        engine->load(&worker, &means, &mean, false);
+        engine->load(&worker, &l, &covariance, true);
         engine->factor(&worker, &l, &l);
         vec *out = all->packed + done / LANES * all->packed_count;
         engine->log_determinant(&(la_matrix){out, 1, 1, 1, 1}, &l);

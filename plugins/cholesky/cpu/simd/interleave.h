@@ -1,7 +1,8 @@
 /* Moves numbers between rows in memory and the lanes of vectors: a transposition.
  *
- * Shuffles are cheap only within 16-byte pieces. So the pieces of a vector are loaded from
- * different rows, which does the rest of the transposition for free. */
+ * A square takes a whole vector of each row, so it touches each cache line as few times as can be.
+ * Shorter rows go four elements at a time: the 16-byte pieces of a vector are loaded from different
+ * rows, which does the costly part of the transposition for free. */
 #ifndef LA_INTERLEAVE_H
 #define LA_INTERLEAVE_H
 
@@ -96,33 +97,79 @@ static ALWAYS_INLINE void transpose_pieces(vec *values)
     }
 }
 
-#if LA_BITS == 64 && LANES == 4
-/* Here four elements of a row are a whole vector, and halving the loads and stores is worth some
- * shuffles across pieces. */
-#define ROW_IS_VECTOR 1
-
-static ALWAYS_INLINE void transpose_vectors(vec values[4])
-{
-    transpose_pieces(values);
-    transpose_pieces(values + 2);
-    UNROLLED
-    for (int index = 0; index < 2; index++) {
-        vec left = values[index];
-        vec right = values[index + 2];
-        values[index] = __builtin_shufflevector(left, right, 0, 1, 4, 5);
-        values[index + 2] = __builtin_shufflevector(left, right, 2, 3, 6, 7);
-    }
-}
+#if PIECES == 2
+#define EVERY_OTHER(piece) PIECE_AT(piece *PIECE_LANES), PIECE_AT((piece + 2) * PIECE_LANES)
+#else
+#define EVERY_OTHER(piece)                                                                         \
+    PIECE_AT(piece *PIECE_LANES), PIECE_AT((piece + 2) * PIECE_LANES),                             \
+        PIECE_AT((piece + 4) * PIECE_LANES), PIECE_AT((piece + 6) * PIECE_LANES)
 #endif
+
+/* Transposes the square whose elements are the pieces of every PIECE_LANES-th vector. */
+static ALWAYS_INLINE void exchange_pieces(vec *values)
+{
+#if PIECES > 1
+    UNROLLED
+    for (int round = 0; round < PIECES / 2; round++) {
+        vec unzipped[PIECES];
+        UNROLLED
+        for (int index = 0; index < PIECES / 2; index++) {
+            vec left = values[2 * index * PIECE_LANES];
+            vec right = values[(2 * index + 1) * PIECE_LANES];
+            unzipped[index] = __builtin_shufflevector(left, right, EVERY_OTHER(0));
+            unzipped[index + PIECES / 2] = __builtin_shufflevector(left, right, EVERY_OTHER(1));
+        }
+        UNROLLED
+        for (int index = 0; index < PIECES; index++)
+            values[index * PIECE_LANES] = unzipped[index];
+    }
+#endif
+    (void)values;
+}
+
+static ALWAYS_INLINE void transpose_square(vec values[LANES])
+{
+    UNROLLED
+    for (int index = 0; index < PIECES; index++)
+        transpose_pieces(values + index * PIECE_LANES);
+    UNROLLED
+    for (int index = 0; index < PIECE_LANES; index++)
+        exchange_pieces(values + index);
+}
+
+/** Sets `to[i]` to element i of every row, for LANES elements. */
+static ALWAYS_INLINE void gather_square(vec *to, const real *first, const lane_rows *rows)
+{
+    vec values[LANES];
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        values[lane] = *(const loose_vec *)(first + rows->offsets[lane]);
+    transpose_square(values);
+    UNROLLED
+    for (int index = 0; index < LANES; index++)
+        to[index] = values[index];
+}
+
+/** The reverse, of vectors that are `step` apart. It goes from the last lane to the first, so a row
+ * that several lanes share keeps its own lane. */
+static ALWAYS_INLINE void scatter_square(real *first, const lane_rows *rows, const vec *from,
+                                         int64_t step)
+{
+    vec values[LANES];
+    UNROLLED
+    for (int index = 0; index < LANES; index++)
+        values[index] = from[index * step];
+    transpose_square(values);
+    UNROLLED
+    for (int lane = LANES - 1; lane >= 0; lane--)
+        *(loose_vec *)(first + rows->offsets[lane]) = values[lane];
+}
 
 /** Sets `values[i]` to element i of every row. */
 static ALWAYS_INLINE void gather_four(vec values[4], const real *first, const lane_rows *rows)
 {
-#ifdef ROW_IS_VECTOR
-    UNROLLED
-    for (int lane = 0; lane < LANES; lane++)
-        values[lane] = *(const loose_vec *)(first + rows->offsets[lane]);
-    transpose_vectors(values);
+#if LANES == 4
+    gather_square(values, first, rows);
 #else
     UNROLLED
     for (int start = 0; start < 4; start += PIECE_LANES) {
@@ -138,11 +185,8 @@ static ALWAYS_INLINE void gather_four(vec values[4], const real *first, const la
  * several lanes share keeps its own lane. */
 static ALWAYS_INLINE void scatter_four(real *first, const lane_rows *rows, vec values[4])
 {
-#ifdef ROW_IS_VECTOR
-    transpose_vectors(values);
-    UNROLLED
-    for (int lane = LANES - 1; lane >= 0; lane--)
-        *(loose_vec *)(first + rows->offsets[lane]) = values[lane];
+#if LANES == 4
+    scatter_square(first, rows, values, 1);
 #else
     UNROLLED
     for (int start = 0; start < 4; start += PIECE_LANES) {
@@ -208,11 +252,11 @@ static ALWAYS_INLINE void deinterleave_fours(real *first, const lane_rows *rows,
     }
 }
 
-/** Interleaves any number of elements. */
-static ALWAYS_INLINE void interleave(real *to, int64_t step, const real *first,
-                                     const lane_rows *rows, int64_t length)
+/** Interleaves any number of elements, but is slow for LANES or more. */
+static ALWAYS_INLINE void interleave_few(real *to, int64_t step, const real *first,
+                                         const lane_rows *rows, int64_t length)
 {
-    if (length >= 4) {
+    if (LANES > 4 && length >= 4) {
         interleave_fours(to, step, first, rows, length);
         return;
     }
@@ -221,16 +265,47 @@ static ALWAYS_INLINE void interleave(real *to, int64_t step, const real *first,
         *(loose_vec *)(to + index * step) = gather_one(first + index, rows);
 }
 
-static ALWAYS_INLINE void deinterleave(real *first, const lane_rows *rows, const vec *from,
-                                       int64_t step, int64_t length)
+static ALWAYS_INLINE void deinterleave_few(real *first, const lane_rows *rows, const vec *from,
+                                           int64_t step, int64_t length)
 {
-    if (length >= 4) {
+    if (LANES > 4 && length >= 4) {
         deinterleave_fours(first, rows, from, step, length);
         return;
     }
     ROLLED
     for (int64_t index = 0; index < length; index++)
         scatter_one(first + index, rows, from[index * step]);
+}
+
+/** Interleaves any number of elements. */
+static ALWAYS_INLINE void interleave(real *to, int64_t step, const real *first,
+                                     const lane_rows *rows, int64_t length)
+{
+    if (length < LANES) {
+        interleave_few(to, step, first, rows, length);
+        return;
+    }
+    for (int64_t next = 0; next < length; next += LANES) {
+        int64_t start = la_min(next, length - LANES);
+        vec values[LANES];
+        gather_square(values, opaque(first + start), rows);
+        UNROLLED
+        for (int index = 0; index < LANES; index++)
+            *(loose_vec *)(to + (start + index) * step) = values[index];
+    }
+}
+
+static ALWAYS_INLINE void deinterleave(real *first, const lane_rows *rows, const vec *from,
+                                       int64_t step, int64_t length)
+{
+    if (length < LANES) {
+        deinterleave_few(first, rows, from, step, length);
+        return;
+    }
+    for (int64_t next = 0; next < length; next += LANES) {
+        int64_t start = la_min(next, length - LANES);
+        scatter_square(opaque(first + start), rows, from + start * step, step);
+    }
 }
 
 #endif

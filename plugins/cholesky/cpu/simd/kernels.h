@@ -5,6 +5,7 @@
 #include <tenon/plugin.h>
 
 /** Registers them for every op, as built for the registrar's instruction set. */
-void la_add_simd_kernels(tn_registrar *registrar);
+/** Leaves in `registrar->data` what they need, which `free` releases. */
+tn_status la_add_simd_kernels(tn_registrar *registrar);
 
 #endif

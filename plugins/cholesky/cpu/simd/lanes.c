@@ -3,6 +3,7 @@
  * No lane is ever idle and nothing is shuffled between loading and storing, and one square root
  * serves every lane. The price is that a group needs LANES times the cache of one matrix. */
 #include "interleave.h"
+#include "outlet.h"
 #include "pivots.h"
 #include "variants.h"
 
@@ -11,95 +12,11 @@ typedef vec element;
 #define LANE(value, lane) (value)[lane]
 #define ROOT vec_root
 #define SPLAT(value) (value)
+#define TILE_VECTORS (LA_VECTOR_BYTES == 64 ? 4 : LANES == 2 ? 2 : 3)
 #include "../elementwise.inc"
 #include "tile.inc"
 
-/* The elements of one line of an item that move: its part of the triangle, and up to three more,
- * so that there are at least four. */
-typedef struct line_part {
-    int64_t begin;
-    int64_t end;
-} line_part;
-
-static ALWAYS_INLINE line_part part_of_line(int64_t line, int64_t n, bool upper)
-{
-    if (upper)
-        return (line_part){la_min(line, n - 4), n};
-    return (line_part){0, la_max(line + 1, 4)};
-}
-
-static void load_triangle(const la_matrix *to, const la_items *from)
-{
-    bool upper = from->first.column_stride != 1;
-    const la_matrix lines = upper ? la_transposed(to) : *to;
-    const real *first = from->first.data;
-    int64_t n = lines.rows;
-    lane_rows rows;
-    place_rows(&rows, from->stride, from->count);
-    for (int64_t line = 0; line < n; line++) {
-        line_part part = part_of_line(line, n, upper);
-        interleave_fours((real *)at(&lines, line, part.begin), lines.column_stride * LANES,
-                         first + line * n + part.begin, &rows, part.end - part.begin);
-    }
-}
-
-static void load(const la_matrix *to, const la_items *from, bool lower)
-{
-    if (lower && to->rows > LA_WHOLE_ORDER) {
-        load_triangle(to, from);
-        return;
-    }
-    lane_rows rows;
-    place_rows(&rows, from->stride, from->count);
-    interleave(to->data, LANES, from->first.data, &rows, to->rows * to->columns);
-}
-
-static void store_triangle(const la_items *to, const la_matrix *from, bool is_clear)
-{
-    bool upper = to->first.column_stride != 1;
-    const la_matrix lines = upper ? la_transposed(from) : *from;
-    real *first = to->first.data;
-    int64_t n = lines.rows;
-    lane_rows rows;
-    place_rows(&rows, to->stride, to->count);
-    for (int64_t line = 0; line < n; line++) {
-        line_part part = part_of_line(line, n, upper);
-        real *row = first + line * n;
-        int64_t end = is_clear ? 0 : upper ? part.begin : n;
-        for (int64_t start = upper ? 0 : part.end; start < end; start += 4) {
-            real *zeros = opaque(row + la_min(start, n - 4));
-            UNROLLED
-            for (int lane = 0; lane < LANES; lane++)
-                *(quad *)(zeros + rows.offsets[lane]) = (quad){0};
-        }
-        deinterleave_fours(row + part.begin, &rows, at(&lines, line, part.begin),
-                           lines.column_stride, part.end - part.begin);
-    }
-}
-
-/* Zeroes the three diagonals above the main one. */
-static ALWAYS_INLINE void clear_beside_diagonal(const la_matrix *matrix)
-{
-    const la_matrix square = *matrix;
-    for (int64_t column = 1; column < square.rows; column++) {
-        UNROLLED
-        for (int distance = 1; distance < 4; distance++)
-            *at(&square, la_max(column - distance, 0), column) = (vec){0};
-    }
-}
-
-static void store(const la_items *to, const la_matrix *from, bool lower, bool is_clear)
-{
-    if (lower)
-        clear_beside_diagonal(from);
-    if (lower && from->rows > LA_WHOLE_ORDER) {
-        store_triangle(to, from, is_clear);
-        return;
-    }
-    lane_rows rows;
-    place_rows(&rows, to->stride, to->count);
-    deinterleave(to->first.data, &rows, from->data, 1, from->rows * from->columns);
-}
+#include "lanes_move.inc"
 
 /* Factors the diagonal block of `size` columns from `first` on. */
 static ALWAYS_INLINE void factor_diagonal(const la_matrix *l, int64_t first, vec *reciprocals,
@@ -149,6 +66,10 @@ static ALWAYS_INLINE void factor_columns(const la_matrix *l, int64_t first, vec 
     int64_t row = first + size;
     factor_diagonal(l, first, reciprocals + first, check, size);
     prefetch_some(lookahead, first + 4 * TILE_OVERHEAD);
+    for (; size == TILE_ROWS && TILE_VECTORS == 4 && row < l->rows; row += 4) {
+        prefetch_some(lookahead, (first + TILE_OVERHEAD) * 4 / 3);
+        factor_below(&done, first, row, size, TILE_VECTORS);
+    }
     for (; size == TILE_ROWS && TILE_VECTORS == 3 && l->rows - row >= 6; row += 6) {
         ROLLED
         for (int half = 0; half < 6; half += 3) {
@@ -163,16 +84,13 @@ static ALWAYS_INLINE void factor_columns(const la_matrix *l, int64_t first, vec 
 }
 
 /* Left-looking, TILE_ROWS columns at a time. The odd columns come first, so that what lies below
- * every block is whole tiles. `a` is row-major: an upper triangle too small to be loaded that way
- * goes to factor_tiny. */
-static void factor(la_worker *worker, const la_matrix *a, const la_matrix *in_place)
+ * every block is whole tiles. */
+static ALWAYS_INLINE void factor_in_place(la_worker *worker, const la_matrix l)
 {
-    const la_matrix l = {a->data, a->rows, a->rows, a->row_stride, 1};
     vec reciprocals[LA_LANES_ORDER];
     pivot_check check = start_pivot_check();
     la_lookahead *lookahead = &worker->lookahead;
     int64_t ragged = l.rows % TILE_ROWS;
-    (void)in_place;
 
     if (ragged == 1)
         factor_columns(&l, 0, reciprocals, &check, lookahead, 1);
@@ -183,6 +101,16 @@ static void factor(la_worker *worker, const la_matrix *a, const la_matrix *in_pl
     for (int64_t first = ragged; first < l.rows; first += TILE_ROWS)
         factor_columns(&l, first, reciprocals, &check, lookahead, TILE_ROWS);
     worker->failed = finish_pivot_check(&check, worker->info);
+}
+
+/* Knowing which stride is 1 saves a tenth of the time. */
+static void factor(la_worker *worker, const la_matrix *a, const la_matrix *in_place)
+{
+    (void)in_place;
+    if (a->column_stride == 1)
+        factor_in_place(worker, (la_matrix){a->data, a->rows, a->rows, a->row_stride, 1});
+    else
+        factor_in_place(worker, (la_matrix){a->data, a->rows, a->rows, 1, a->column_stride});
 }
 
 static ALWAYS_INLINE triangle prepare_triangle(la_worker *worker, const la_matrix *l,
@@ -254,7 +182,7 @@ static ALWAYS_INLINE void sweep_columns(triangle system, la_sweep sweep, const l
     if (n % TILE_ROWS != 0)
         solve_rows(&system, sweep, from, to, columns, 0, n % TILE_ROWS);
     for (int64_t row = n % TILE_ROWS; row < n; row += TILE_ROWS) {
-        prefetch_some(lookahead, row + TILE_OVERHEAD);
+        prefetch_some(lookahead, (row + TILE_OVERHEAD) * (columns / 4 + 1));
         solve_rows(&system, sweep, from, to, columns, row, TILE_ROWS);
     }
 }
@@ -312,16 +240,7 @@ static void multiply(la_worker *worker, const la_product *product)
 }
 
 const la_engine VARIANT(la_lanes) = {
-    ELEMENTWISE_PRIMITIVES,
-    .load = load,
-    .store = store,
-    .factor_tiny = VARIANT(la_factor_tiny),
-    .tiny_order = LA_TINY_ORDER,
-    .solve_vectors = VARIANT(la_solve_vectors),
-    .factor = factor,
-    .solve = solve,
-    .invert = invert,
-    .multiply = multiply,
-    .copy = copy_elements,
-    .mirror = mirror,
+    ELEMENTWISE_PRIMITIVES, .load = load,          .store = store,
+    .factor = factor,       .solve = solve,        .invert = invert,
+    .multiply = multiply,   .copy = copy_elements, .mirror = mirror,
 };

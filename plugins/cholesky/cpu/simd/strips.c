@@ -12,6 +12,7 @@ typedef real element;
 #define LANE(value, lane) (value)
 #define ROOT REAL_ROOT
 #define SPLAT splat
+#define TILE_VECTORS (LANES == 2 ? 2 : 3) /* A strip's width is a multiple of TILE_ROWS. */
 #include "../elementwise.inc"
 #include "tile.inc"
 

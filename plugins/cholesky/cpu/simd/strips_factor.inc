@@ -27,10 +27,7 @@ static ALWAYS_INLINE void factor_diagonal_tile(char *buffer, int64_t row, int64_
     }
     factor_block(block, reciprocals + row, TILE_ROWS);
 
-    mask lanes;
-    UNROLLED
-    for (int lane = 0; lane < LANES; lane++)
-        lanes[lane] = lane;
+    mask lanes = lane_numbers();
     UNROLLED
     for (int r = 0; r < TILE_ROWS; r++) {
         UNROLLED

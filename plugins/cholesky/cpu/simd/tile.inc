@@ -1,7 +1,10 @@
 /* The arithmetic of both engines: a tile of vectors in registers, and substitution built on it.
  *
- * The includer defines `element`, of which matrices are made, ROOT(element), and SPLAT(element), a
- * vector. Where a vector holds one number of several items, an element is such a vector. Where it
+ * The includer defines `element`, of which matrices are made, ROOT(element), SPLAT(element), a
+ * vector, and TILE_VECTORS, a tile's width. Twelve sums, three operands and a coefficient fill the
+ * sixteen registers of AVX2.
+ *
+ * Where a vector holds one number of several items, an element is such a vector. Where it
  * holds several columns of one item, an element is a number, and the same expressions broadcast it.
  *
  * Sums start from zero and are subtracted once. Taking each product straight from a large diagonal
@@ -10,9 +13,7 @@
 
 #include <string.h>
 
-/* Twelve sums, three operands and a coefficient fill the sixteen registers of AVX2. A strip's width
- * must also be a multiple of TILE_ROWS. */
-enum { TILE_ROWS = 4, TILE_VECTORS = LANES == 2 ? 2 : 3 };
+enum { TILE_ROWS = 4 };
 
 /* Work is counted in a tile's steps of accumulation. Finishing the tile costs about this many. */
 enum { TILE_OVERHEAD = 6 };
@@ -52,6 +53,8 @@ static ALWAYS_INLINE vec *strip_at(strip vectors, int64_t row, int64_t column)
     do {                                                                                           \
         if ((width) >= TILE_VECTORS)                                                               \
             function(__VA_ARGS__, TILE_VECTORS);                                                   \
+        else if (TILE_VECTORS > 3 && (width) == 3)                                                 \
+            function(__VA_ARGS__, 3);                                                              \
         else if (TILE_VECTORS > 2 && (width) == 2)                                                 \
             function(__VA_ARGS__, 2);                                                              \
         else                                                                                       \

@@ -10,6 +10,12 @@ static ALWAYS_INLINE bool are_adjacent(const lane_rows *rows)
     return rows->offsets[1] == 1 && rows->offsets[LANES - 1] == LANES - 1;
 }
 
+/* How many of a matrix's elements to transpose at once, when that many are left. */
+static ALWAYS_INLINE int part_length(int left, int size)
+{
+    return size >= LANES && left > 4 ? LANES : 4;
+}
+
 /* The compiler drops the loads of elements that are never used. */
 static ALWAYS_INLINE void load_matrix(vec *matrix, const real *first, const lane_rows *rows,
                                       int size)
@@ -19,9 +25,14 @@ static ALWAYS_INLINE void load_matrix(vec *matrix, const real *first, const lane
         return;
     }
     UNROLLED
-    for (int next = 0; next < size; next += 4) {
-        int start = next + 4 <= size ? next : size - 4;
-        gather_four(matrix + start, first + start, rows);
+    for (int next = 0; next < size;) {
+        int count = part_length(size - next, size);
+        int start = next + count <= size ? next : size - count;
+        if (count == 4)
+            gather_four(matrix + start, first + start, rows);
+        else
+            gather_square(matrix + start, first + start, rows);
+        next += count;
     }
 }
 
@@ -36,13 +47,37 @@ static ALWAYS_INLINE void store_matrix(real *first, const lane_rows *rows, const
         return;
     }
     UNROLLED
-    for (int next = 0; next < size; next += 4) {
-        int start = next + 4 <= size ? next : size - 4;
-        deinterleave_four(first + start, rows, matrix + start, 1);
+    for (int next = 0; next < size;) {
+        int count = part_length(size - next, size);
+        int start = next + count <= size ? next : size - count;
+        if (count == 4)
+            deinterleave_four(first + start, rows, matrix + start, 1);
+        else
+            scatter_square(first + start, rows, matrix + start, 1);
+        next += count;
     }
 }
 
-static ALWAYS_INLINE bool factor_matrix(vec *matrix, int32_t *info, int n, bool upper)
+/* What memory does while a group is factored. */
+typedef struct traffic {
+    const char *input; /**< To prefetch; or NULL. */
+    char *unwritten; /**< Where the last group's factors belong, if they are in `stage`; or NULL. */
+    const char *stage;
+} traffic;
+
+/* A share for each column, since a burst would hold up the arithmetic. */
+static ALWAYS_INLINE void move_share(const traffic *memory, int column, int n)
+{
+    size_t bytes = sizeof(vec) * n;
+    size_t offset = bytes * column;
+    if (memory->input)
+        prefetch_bytes((char *)opaque(memory->input) + offset, bytes);
+    if (memory->unwritten)
+        la_stream_bytes((char *)opaque(memory->unwritten) + offset, memory->stage + offset, bytes);
+}
+
+static ALWAYS_INLINE bool factor_matrix(vec *matrix, int32_t *info, const traffic *memory, int n,
+                                        bool upper)
 {
     int down = upper ? 1 : n;
     int across = upper ? n : 1;
@@ -50,6 +85,7 @@ static ALWAYS_INLINE bool factor_matrix(vec *matrix, int32_t *info, int n, bool 
     UNROLLED
     for (int column = 0; column < n; column++) {
         vec reciprocal = {0};
+        move_share(memory, column, n);
         UNROLLED
         for (int row = column; row < n; row++) {
             vec value = matrix[row * down + column * across];
@@ -70,48 +106,50 @@ static ALWAYS_INLINE bool factor_matrix(vec *matrix, int32_t *info, int n, bool 
     return finish_pivot_check(&check, info);
 }
 
-/* Asks for the group after the next. */
-static ALWAYS_INLINE void prefetch_items(const la_items *items, int64_t item, int n)
-{
-    const char *first = (char *)((real *)items->first.data + (item + 2 * LANES) * items->stride);
-    ROLLED
-    for (size_t offset = 0; offset < sizeof(vec) * n * n; offset += LA_CACHE_LINE)
-        __builtin_prefetch(first + offset, 0, 2);
-}
-
 static ALWAYS_INLINE bool factor_items(const la_items *a, const la_items *l, int32_t *info,
-                                       bool prefetches, int n, bool upper)
+                                       la_residence residence, int n, bool upper)
 {
+    const size_t bytes = sizeof(vec) * n * n;
+    const size_t lead = bytes + LA_LEAD_BYTES;
+    const int64_t count = a->count;
+    /* Smaller groups are read so nearly in order that the processor keeps up by itself. */
+    const bool prefetches = residence != LA_IN_CACHE && a->stride == n * n && bytes >= 512;
+    bool streams = LA_CAN_STREAM && prefetches && residence == LA_ALL_COLD && l->stride == n * n &&
+                   (uintptr_t)l->first.data % sizeof(vec) == 0;
+    vec stage[MAX_SIZE];
+    traffic memory = {.stage = (const char *)stage};
     lane_rows from;
     lane_rows to;
     bool failed = false;
-    place_rows(&from, a->stride, a->count);
-    place_rows(&to, l->stride, a->count);
-    for (int64_t item = 0; item < a->count; item += LANES) {
-        int64_t left = a->count - item;
-        if (item > 0 && left < LANES) {
-            place_rows(&from, a->stride, left);
-            place_rows(&to, l->stride, left);
+    place_rows(&from, a->stride, count);
+    place_rows(&to, l->stride, count);
+    for (int64_t item = 0; item < count; item += LANES) {
+        const real *input = (const real *)a->first.data + item * a->stride;
+        real *output = (real *)l->first.data + item * l->stride;
+        if (item > 0 && count - item < LANES) {
+            place_rows(&from, a->stride, count - item);
+            place_rows(&to, l->stride, count - item);
         }
-        if (n > 4 && prefetches) {
-            prefetch_items(a, item, n);
-            prefetch_items(l, item, n);
-        }
+        streams &= count - item >= LANES;
+        memory.input = prefetches ? (const char *)input + lead : NULL;
         vec matrix[MAX_SIZE];
-        load_matrix(matrix, (const real *)a->first.data + item * a->stride, &from, n * n);
-        failed |= factor_matrix(matrix, info + item, n, upper);
-        store_matrix((real *)l->first.data + item * l->stride, &to, matrix, n * n);
+        load_matrix(matrix, opaque(input), &from, n * n);
+        failed |= factor_matrix(matrix, info + item, &memory, n, upper);
+        store_matrix(opaque(streams ? (real *)stage : output), &to, matrix, n * n);
+        memory.unwritten = streams ? (char *)output : NULL;
     }
+    if (memory.unwritten)
+        la_stream_bytes(memory.unwritten, memory.stage, bytes);
     return failed;
 }
 
 #define DEFINE_ORDER(n)                                                                            \
     static bool factor_order_##n(const la_items *a, const la_items *l, int32_t *info,              \
-                                 bool prefetches)                                                  \
+                                 la_residence residence)                                           \
     {                                                                                              \
         if (n > 1 && a->first.column_stride != 1)                                                  \
-            return factor_items(a, l, info, prefetches, n, true);                                  \
-        return factor_items(a, l, info, prefetches, n, false);                                     \
+            return factor_items(a, l, info, residence, n, true);                                   \
+        return factor_items(a, l, info, residence, n, false);                                      \
     }
 
 DEFINE_ORDER(1)
@@ -123,10 +161,12 @@ DEFINE_ORDER(6)
 DEFINE_ORDER(7)
 DEFINE_ORDER(8)
 
-bool VARIANT(la_factor_tiny)(const la_items *a, const la_items *l, int32_t *info, bool prefetches)
+static bool factor_tiny(const la_items *a, const la_items *l, int32_t *info, la_residence residence)
 {
-    static bool (*const orders[])(const la_items *, const la_items *, int32_t *, bool) = {
+    static bool (*const orders[])(const la_items *, const la_items *, int32_t *, la_residence) = {
         factor_order_1, factor_order_2, factor_order_3, factor_order_4,
         factor_order_5, factor_order_6, factor_order_7, factor_order_8};
-    return orders[a->first.rows - 1](a, l, info, prefetches);
+    return orders[a->first.rows - 1](a, l, info, residence);
 }
+
+const la_engine VARIANT(la_tiny) = {.lanes = LANES, .factor_tiny = factor_tiny};

@@ -10,13 +10,10 @@ enum {
 };
 
 #define LA_DECLARE_VARIANT(variant)                                                                \
-    extern const la_engine la_lanes_##variant, la_strips_##variant;                                \
+    extern const la_engine la_tiny_##variant, la_vectors_##variant, la_lanes_##variant,            \
+        la_strips_##variant;                                                                       \
     tn_status la_mixture_run_##variant(tn_call *call);                                             \
-    void la_solve_vectors_##variant(la_worker *worker, const la_items *l, la_sweep sweep,          \
-                                    const la_items *b, const la_items *x);                         \
-    tn_status la_rows_run_##variant(tn_call *call);                                                \
-    bool la_factor_tiny_##variant(const la_items *a, const la_items *l, int32_t *info,             \
-                                  bool prefetches)
+    tn_status la_rows_run_##variant(tn_call *call)
 
 LA_DECLARE_VARIANT(generic_f32);
 LA_DECLARE_VARIANT(generic_f64);

@@ -5,7 +5,7 @@
 #ifndef LA_VECTOR_H
 #define LA_VECTOR_H
 
-#include "../backlog.h"
+#include "../streaming.h"
 
 #include <math.h>
 
@@ -38,14 +38,6 @@ typedef int64_t integer;
 #define REAL_ABS fabs
 #define REAL_ROOT sqrt
 #define REAL_MIN 0x1p-1022
-#endif
-
-#if defined(__AVX512F__)
-#define LA_VECTOR_BYTES 64
-#elif defined(__AVX2__)
-#define LA_VECTOR_BYTES 32
-#else
-#define LA_VECTOR_BYTES 16
 #endif
 
 #define LANES (8 * LA_VECTOR_BYTES / LA_BITS)
@@ -82,6 +74,9 @@ static ALWAYS_INLINE bool any(mask lanes)
 #if LA_VECTOR_BYTES == 32 && defined(__AVX__)
     typedef float signs __attribute__((vector_size(32)));
     return __builtin_ia32_movmskps256((signs)lanes) != 0;
+#elif LA_VECTOR_BYTES == 64
+    typedef int32_t signs __attribute__((vector_size(64)));
+    return __builtin_ia32_cvtd2mask512((signs)lanes) != 0;
 #else
     integer all = 0;
     UNROLLED
@@ -96,6 +91,16 @@ static ALWAYS_INLINE vec splat(real value)
     return value - (vec){0};
 }
 
+/** 0, 1, 2 and so on. */
+static ALWAYS_INLINE mask lane_numbers(void)
+{
+    mask numbers = {0};
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        numbers[lane] = lane;
+    return numbers;
+}
+
 static ALWAYS_INLINE vec select_lanes(mask chosen, vec yes, vec no)
 {
     return (vec)(((mask)yes & chosen) | ((mask)no & ~chosen));
@@ -107,23 +112,32 @@ static ALWAYS_INLINE mask is_subnormal(vec value)
     return (mask)((vec)((mask)value & ~(mask)splat(-0.0F)) < REAL_MIN);
 }
 
-/** Asks for the part of the next group that goes with `work` units of this one's. Spread over a
- * computation, these calls let the memory work at the same time as the arithmetic does. */
+static ALWAYS_INLINE void prefetch_bytes(const void *first, size_t bytes)
+{
+    _Pragma("GCC unroll 8") for (size_t offset = 0; offset < bytes; offset += LA_CACHE_LINE)
+        __builtin_prefetch((const char *)first + offset);
+}
+
+/** Asks for the part of the next group that goes with `work` units of this one's, and writes a
+ * part of the last. Spread over a computation, these calls let the memory work at the same time as
+ * the arithmetic does. Writing is the faster, since it must be over before this group is stored. */
 static ALWAYS_INLINE void prefetch_some(la_lookahead *lookahead, uint64_t work)
 {
+    enum { FETCHED = 4 * LA_CACHE_LINE, WRITTEN = 6 * LA_CACHE_LINE };
     if (!lookahead->active)
         return;
+    uint64_t end = (lookahead->work += work) * lookahead->pace / LA_PACE_UNIT;
+    uint64_t offset = lookahead->offset;
     const char *input = lookahead->input;
     const char *output = lookahead->output;
-    uint64_t offset = lookahead->offset;
-    uint64_t end = (lookahead->work += work) * lookahead->pace / LA_PACE_UNIT;
     ROLLED
-    for (; offset < end; offset += LA_CACHE_LINE) {
-        __builtin_prefetch(input + offset, 0, 2);
-        __builtin_prefetch(output + offset, 0, 2);
+    for (; offset < end; offset += FETCHED) {
+        prefetch_bytes(input + offset, FETCHED);
+        if (output)
+            prefetch_bytes(output + offset, FETCHED);
+        else if (lookahead->pending.bytes >= WRITTEN)
+            la_pending_write(&lookahead->pending, WRITTEN);
     }
-    if (lookahead->backlog.bytes > 0)
-        la_backlog_write(&lookahead->backlog, offset - lookahead->offset);
     lookahead->offset = offset;
 }
 

@@ -41,9 +41,7 @@ static ALWAYS_INLINE void read_four(vec values[4], const lines *system, int64_t 
     bool forward = system->direction > 0;
     if (*system->ahead) {
         /* The next group's squares are twice what is read of these. */
-        UNROLLED
-        for (size_t offset = 0; offset < 8 * sizeof(vec); offset += LA_CACHE_LINE)
-            __builtin_prefetch(*system->ahead + offset, 0, 2);
+        prefetch_bytes(*system->ahead, 8 * sizeof(vec));
         *system->ahead += 8 * sizeof(vec);
     }
     vec stored[4];
@@ -194,13 +192,13 @@ static void find_zeros(const la_items *l, int32_t *info)
     }
 }
 
-void VARIANT(la_solve_vectors)(la_worker *worker, const la_items *l, la_sweep sweep,
-                               const la_items *b, const la_items *x)
+static void solve_vectors(la_worker *worker, const la_items *l, la_sweep sweep, const la_items *b,
+                          const la_items *x)
 {
     int64_t n = l->first.rows;
     vec unknowns[LA_LANES_ORDER];
     mask singular = {0};
-    bool prefetches = worker->is_past_cache && l->stride == n * n;
+    bool prefetches = worker->residence != LA_IN_CACHE && l->stride == n * n;
     lane_rows matrices;
     lane_rows from;
     lane_rows to;
@@ -215,7 +213,8 @@ void VARIANT(la_solve_vectors)(la_worker *worker, const la_items *l, la_sweep sw
             place_rows(&to, x->stride, left);
         }
         const real *first = (const real *)l->first.data + item * l->stride;
-        const char *ahead = prefetches ? (const char *)(first + LANES * l->stride) : NULL;
+        const char *ahead =
+            prefetches ? (const char *)(first + LANES * l->stride) + LA_LEAD_BYTES : NULL;
         lines system = {.first = first,
                         .rows = &matrices,
                         .n = n,
@@ -236,3 +235,5 @@ void VARIANT(la_solve_vectors)(la_worker *worker, const la_items *l, la_sweep sw
     if (worker->failed)
         find_zeros(l, worker->info);
 }
+
+const la_engine VARIANT(la_vectors) = {.lanes = LANES, .solve_vectors = solve_vectors};

@@ -1,0 +1,91 @@
+/* Streaming stores, which write whole cache lines straight to memory.
+ *
+ * An ordinary store first reads the line that it is about to replace, and then keeps it in the
+ * cache. For a result that is too large to stay there, that doubles the traffic, and holds up the
+ * arithmetic while the lines arrive. */
+#ifndef LA_STREAMING_H
+#define LA_STREAMING_H
+
+#include "../engine.h"
+
+#include <string.h>
+
+#if defined(__AVX512F__)
+#define LA_VECTOR_BYTES 64
+#elif defined(__AVX2__)
+#define LA_VECTOR_BYTES 32
+#else
+#define LA_VECTOR_BYTES 16
+#endif
+
+typedef float la_stream_unit __attribute__((vector_size(LA_VECTOR_BYTES), aligned(1), may_alias));
+
+#ifdef __x86_64__
+#define LA_CAN_STREAM 1
+#ifdef __AVX__
+#define LA_STREAM "vmovntps"
+#else
+#define LA_STREAM "movntps"
+#endif
+
+/** `to` is aligned to a vector. */
+static inline void la_stream(void *to, la_stream_unit value)
+{
+    __asm__(LA_STREAM " %1, %0" : "=m"(*(la_stream_unit *)to) : "v"(value));
+}
+
+/** Orders this thread's streamed lines before whatever it stores next. */
+static inline void la_stream_fence(void)
+{
+    __asm__ volatile("sfence" : : : "memory");
+}
+#else
+#define LA_CAN_STREAM 0
+
+static inline void la_stream(void *to, la_stream_unit value)
+{
+    *(la_stream_unit *)to = value;
+}
+
+static inline void la_stream_fence(void)
+{
+}
+#endif
+
+static inline void la_stream_bytes(char *to, const char *from, uint64_t bytes)
+{
+#pragma GCC unroll 8
+    for (uint64_t done = 0; done < bytes; done += LA_VECTOR_BYTES)
+        la_stream(to + done, *(const la_stream_unit *)(from + done));
+}
+
+/** Bytes of each lane that an outlet gathers before it streams them; see simd/outlet.h. */
+enum { LA_BAND_BYTES = 640 };
+
+/** The room for that, one more line of a matrix, and the start of the next item. */
+static inline int64_t la_band_pitch(int64_t line_bytes)
+{
+    return (la_pieces(LA_BAND_BYTES + line_bytes + LA_CACHE_LINE, LA_CACHE_LINE) | 1) *
+           LA_CACHE_LINE;
+}
+
+/** Streams the next `bytes`, which are whole lines, and no more than are pending. */
+static inline void la_pending_write(la_pending *pending, uint64_t bytes)
+{
+    la_pending left = *pending;
+    la_stream_bytes(left.to, left.from, bytes);
+    *pending = (la_pending){left.to + bytes, left.from + bytes, left.bytes - bytes};
+}
+
+/** Takes on a copy of at least a line. The lines that it shares with others are written now. */
+static inline void la_pending_start(la_pending *pending, char *to, const char *from, uint64_t bytes)
+{
+    uint64_t head = -(uintptr_t)to % LA_CACHE_LINE;
+    uint64_t tail = (bytes - head) % LA_CACHE_LINE;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): every result has data. */
+    memcpy(to, from, head);
+    memcpy(to + bytes - tail, from + bytes - tail, tail);
+    *pending = (la_pending){to + head, from + head, bytes - head - tail};
+}
+
+#endif
