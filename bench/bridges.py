@@ -1,7 +1,10 @@
 """Ops through tenon.torch and tenon.jax, beside each framework's own functions."""
 
 import itertools
+import math
+import multiprocessing
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from bench import harness
@@ -108,6 +111,63 @@ def compare_gradient(table: harness.Table, framework: Torch | Jax, op: str, dtyp
     )
 
 
+def shared_covariance(framework: Torch | Jax, dtype: str) -> tuple[dict[str, Function], list[Any]]:
+    """The ways to find the densities of 20,000 points under one Gaussian, and their operands."""
+
+    def by_columns(x: Any, mean: Any, cov: Any) -> Any:
+        own = framework.own
+        l = own.cholesky(cov)
+        z = own.triangular_solve(l, (x - mean).mT)
+        return -0.5 * ((z * z).sum(0) + own.factor_logdet(l) + len(l) * math.log(2 * math.pi))
+
+    points = np.random.default_rng(1).standard_normal((20_001, 64)).astype(dtype)
+    functions = {"Tenon": framework.op("la.mvn_logpdf"), "by cholesky": by_columns}
+    functions |= framework.ready_made("mvn_logpdf")
+    return functions, [points[1:], points[0], covariances(1, 64, dtype)[0]]
+
+
+def resident_growth(name: str, dtype: str) -> int:
+    """In torch, whose allocator does not see Tenon's memory. It needs a process of its own."""
+
+    def resident(field: str) -> int:
+        return int(Path("/proc/self/status").read_text().split(field)[1].split()[0]) * 1024
+
+    framework = Torch()
+    functions, (x, *others) = shared_covariance(framework, dtype)
+    framework.value_and_gradient(functions[name], [x[:100], *others])()
+    run = framework.value_and_gradient(functions[name], [x, *others])
+    Path("/proc/self/clear_refs").write_text("5")  # The peak starts again from here.
+    before = resident("VmRSS:")
+    run()
+    return resident("VmHWM:") - before
+
+
+def peak_bytes(framework: Torch | Jax, name: str, dtype: str) -> int:
+    if isinstance(framework, Torch):
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            return pool.apply(resident_growth, (name, dtype))
+    functions, arrays = shared_covariance(framework, dtype)
+    both = jax.value_and_grad(lambda *xs: functions[name](*xs).sum(), range(len(arrays)))
+    memory = jax.jit(both).lower(*arrays).compile().memory_analysis()
+    return memory.temp_size_in_bytes + memory.output_size_in_bytes
+
+
+def compare_shared_covariance(table: harness.Table, framework: Torch | Jax, dtype: str) -> None:
+    functions, arrays = shared_covariance(framework, dtype)
+    peaks = {name: peak_bytes(framework, name, dtype) / 1e6 for name in functions}
+    runs = {
+        name: symmetrised(framework.value_and_gradient(function, arrays))
+        for name, function in functions.items()
+    }
+    harness.check(runs, None)
+    times = harness.measure(runs, table.seconds)
+    table.add(
+        f"{framework.name}: the same, 20,000 under one of n = 64, {dtype}",
+        harness.Versus(times.pop("Tenon"), times, 2),
+        notes=(f"{peaks.pop('Tenon'):.0f} to {min(peaks.values()):.0f}",),
+    )
+
+
 def compare_tiny_call(table: harness.Table) -> None:
     """The peer wraps the same kernel, so only the way there differs."""
     tenon.load_plugin(harness.BUILD / "examples" / "libsquare.so")
@@ -128,12 +188,13 @@ def main() -> None:
     options = parser.parse_args()
     everyone: list[Torch | Jax] = [Torch(), Jax()]
     chosen = [each for each in everyone if options.framework in (None, each.name)]
-    with harness.Table("bridges", "Bridges", options, width=54) as table:
+    with harness.Table("bridges", "Bridges", options, notes=("Peak MB",), width=54) as table:
         for framework, dtype in itertools.product(chosen, ["float64", "float32"]):
             for n in (8, 32):
                 compare_cholesky(table, framework, n, dtype)
             for op in ("spd_logdet", "mvn_logpdf"):
                 compare_gradient(table, framework, op, dtype)
+            compare_shared_covariance(table, framework, dtype)
         compare_tiny_call(table)
 
 

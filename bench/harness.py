@@ -259,7 +259,8 @@ class Table:
         self.rows.append((case, row, notes))
         blank = [""] * len(VERSUS_COLUMNS)
         cells = [cell for each in row for cell in (each.cells() if each else blank)]
-        self._print_cells([case, *cells, *notes])
+        filled = [case, *cells, *notes]
+        self._print_cells(filled + [""] * (len(self._columns) - len(filled)))
 
     def compare(
         self,

@@ -5,6 +5,20 @@ from typing import Any
 
 from tenon._bridge import as_results
 from tenon._schema import Schema, schema
+from tenon._summing import applies
+
+# A gradient op in a framework. It takes the op's arguments, and for each result the shape of that
+# operand and whether its gradient is wanted. It may leave a result for its caller to sum.
+Backward = Callable[[Sequence[Any], Sequence[Any], Sequence[bool]], Sequence[Any]]
+
+
+def backward(op: Schema, bridge: Callable[[str], Any], summed: Callable[..., Backward]) -> Backward:
+    """The gradient op of `op`, as `bridge` gives it, or if that may hold too much, as `summed`."""
+    gradient = schema(str(op.grad))
+    if applies(op):
+        return summed(gradient, bridge)
+    plain = bridge(gradient.name)
+    return lambda args, _shapes, _wanted: as_results(gradient, plain(*args))
 
 
 class Gradient:
@@ -26,16 +40,18 @@ class Gradient:
 
     def apply(
         self,
-        function: Any,
+        function: Backward,
         saved: dict[str, Any],
+        shapes: Sequence[Any],
         wanted: Sequence[bool],
         cotangents: Sequence[Any],
         zeros: Callable[[int], Any],
     ) -> list[Any]:
-        """The gradient of each parameter that is `wanted`, before summing it, and None for others.
+        """The gradient of each parameter that is `wanted`, and None for others. The caller sums it
+        over any axis in which it still differs from that parameter's item of `shapes`.
 
-        `function` is the gradient op in the framework. A cotangent is None if nothing used that
-        result; `zeros` makes one for the result at a position.
+        A cotangent is None if nothing used that result; `zeros` makes one for the result at a
+        position.
         """
         if all(cotangent is None for cotangent in cotangents) or not any(wanted):
             return [None] * len(self._params)
@@ -53,7 +69,12 @@ class Gradient:
             elif cotangent is not None:
                 raise NotImplementedError(f"{self._op.name} has no gradient through '{result}'")
 
-        results = as_results(self._schema, function(*map(given.get, self._takes)))
+        places = [self._params.index(name.removeprefix("grad_")) for name in self._gives]
+        results = function(
+            list(map(given.get, self._takes)),
+            [shapes[place] or () for place in places],
+            [wanted[place] for place in places],
+        )
         gradients = dict(zip(self._gives, results, strict=True))
         pairs = zip(self._params, wanted, strict=True)
         return [self._pick(gradients, name) if is_wanted else None for name, is_wanted in pairs]

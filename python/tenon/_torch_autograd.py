@@ -75,6 +75,7 @@ def _autograd_function(schema: Schema, proceed: Callable[..., Any], gradient_op:
         context.set_materialize_grads(False)
         context.names, context.attributes = list(tensors), saved
         context.positions = [positions[param.name] for param, _ in _bridge.operands(schema, args)]
+        context.shapes = [getattr(arg, "shape", None) for arg in args]
         context.types = [None if x is None else (x.shape, x.dtype, x.device) for x in results]
         return results
 
@@ -91,7 +92,7 @@ def _autograd_function(schema: Schema, proceed: Callable[..., Any], gradient_op:
         ):
             wanted[position] |= is_wanted
         saved = context.attributes | dict(zip(context.names, context.saved_tensors, strict=True))
-        gradients = gradient.apply(gradient_op, saved, wanted, cotangents, zeros)
+        gradients = gradient.apply(gradient_op, saved, context.shapes, wanted, cotangents, zeros)
         # Autograd itself sums a gradient over the dimensions that were broadcast.
         return None, *(gradients[position] for position in context.positions)
 

@@ -15,10 +15,11 @@ import jax.numpy as jnp
 import numpy as np
 from jax.custom_derivatives import SymbolicZero, custom_vjp_primal_tree_values
 
-from tenon import _bridge, _core, _xla_call
-from tenon._gradient import Gradient
+from tenon import _bridge, _core, _summing, _xla_call
+from tenon._gradient import Gradient, backward
 from tenon._runtime import find_op
 from tenon._schema import Param, Schema
+from tenon._summing_jax import SummedGradient, fold_first
 
 try:
     from tenon._xla import handlers
@@ -116,6 +117,8 @@ class _Call:
         self._mappable.def_vmap(self._map)
         self._differentiable = jax.custom_vjp(self._mappable)
         self._differentiable.defvjp(self._forward, self._backward, symbolic_zeros=True)
+        if _summing.applies(schema):
+            self._differentiable = fold_first(schema, self._differentiable)
         self.__name__ = schema.name
 
     def __call__(self, *arrays: Any) -> Any:
@@ -177,11 +180,13 @@ class _Call:
         def function(*args: Any) -> Any:
             if any(isinstance(cotangent, tuple) for cotangent in cotangents):
                 raise NotImplementedError(f"{self._schema.name} is padded, so it has no gradient")
-            return op(str(self._schema.grad)).run(*args)
+            return backward(self._schema, lambda name: op(name).run, SummedGradient)(*args)
 
         wanted = [size == 1 for size in choice.shape[1:]]
         incoming = [_incoming(cotangent) for cotangent in cotangents]
-        gradients = self._gradient.apply(function, saved, wanted, incoming, zeros)
+        gradients = self._gradient.apply(
+            function, saved, shapes.of_operands, wanted, incoming, zeros
+        )
         return tuple(map(_outgoing, gradients, shapes.of_operands))
 
 

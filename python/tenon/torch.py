@@ -15,8 +15,10 @@ from torch._higher_order_ops.effects import _EffectType, _register_effectful_op
 
 from tenon import _bridge, _core, _torch_names, _torch_sizes
 from tenon._errors import refuse_no_axes
+from tenon._gradient import backward
 from tenon._runtime import find_op, python_name
 from tenon._schema import Param, Schema, kernels
+from tenon._summing_torch import SummedGradient
 from tenon._torch_autograd import autograd_kernel
 from tenon._torch_tensors import NARROW_FLOATS
 
@@ -244,8 +246,10 @@ def _gradient_op(schema: Schema) -> Callable[..., Any] | None:
     """It is registered now, and takes the op's defaults too, whose dtypes are NumPy's."""
     if schema.grad is None:
         return None
-    operator = op(schema.grad)
-    return lambda *args: operator(*(_dtype(x) if isinstance(x, np.dtype) else x for x in args))
+    run = backward(schema, op, SummedGradient)
+    return lambda args, *rest: run(
+        [_dtype(x) if isinstance(x, np.dtype) else x for x in args], *rest
+    )
 
 
 _torch_names.register_on_look_up(_register)
