@@ -16,7 +16,7 @@ static tn_status copy_on_device(tn_context *context, tn_device device, const tn_
     return tn_device_outcome(def, device.index, status, &cause, context->error);
 }
 
-/* Halves a large copy along its longest axis, so that it can be cancelled between the pieces. */
+/* Halves a large copy along its outermost axis, so that it can be cancelled between the pieces. */
 static tn_status copy_on_cpu(tn_context *context, const tn_view *to, const tn_view *from)
 {
     enum { PIECE_ELEMENTS = 1 << 23 };
@@ -26,12 +26,11 @@ static tn_status copy_on_cpu(tn_context *context, const tn_view *to, const tn_vi
     }
     if (*context->cancel)
         return tn_error_set(context->error, TN_CANCELLED, "cancelled");
-    int64_t shape[TN_MAX_RANK] = {0};
     int32_t axis = 0;
-    for (int32_t i = 0; i < to->rank; i++) {
-        shape[i] = to->shape[i];
-        axis = shape[i] > shape[axis] ? i : axis;
-    }
+    while (to->shape[axis] == 1)
+        axis++;
+    int64_t shape[TN_MAX_RANK];
+    memcpy(shape, to->shape, (size_t)to->rank * sizeof *shape);
     tn_view halves[] = {*to, *from};
     halves[0].shape = halves[1].shape = shape;
     shape[axis] /= 2;
