@@ -121,6 +121,7 @@ typedef struct base_products {
     int64_t b_step, b_row_stride; /**< Its rows are dense. */
     void *c;
     int64_t c_step;
+    bool is_past_cache; /**< They are part of a batch that is worth prefetching. */
 } base_products;
 
 typedef struct base_matmul_loops {

@@ -8,6 +8,7 @@
 enum {
     PACKED_BYTES = 1 << 14, /* Of the operands of a chunk, if it is packed. */
     CHUNK_BYTES = 1 << 17,
+    CACHED_CHUNKS = 64, /* More are not likely to be in any cache. */
     SMALL_BYTES = 96 << 10, /* Of the largest B for which this kernel beats `blas`. */
     BAND = 12,              /* Rows in each of the products that a tall one is cut into. */
     SHARED_ELEMENTS = 4096, /* Of the largest A that is packed to multiply a batch of vectors. */
@@ -145,6 +146,7 @@ static base_products describe_chunk(const multiplying *job, char *scratch)
                        .b_step = steps[B],
                        .b_row_stride = job->b.row_stride};
     p.c_step = p.m * p.n;
+    p.is_past_cache = !job->packs_a && job->chunks.count > CACHED_CHUNKS;
     if (job->packs_a) {
         p.a = scratch + (1 + A) * job->buffer_bytes;
         p.a_step = steps[A] ? p.m * p.k : 0;

@@ -2,11 +2,11 @@
 #include "lanes.h"
 
 enum {
-    MAX_ROWS = 6, /* Of two vectors, they take 12 of AVX2's 16 registers. */
+    MAX_ROWS = 8,
     MAX_VECTORS = 3,
     DOT_ROWS = 4,
     MAX_HELD = 8,       /* Rows of a B that is held in registers. */
-    GROUP_BYTES = 8192, /* Of the operands that the tiles pass over in turn. */
+    GROUP_BYTES = 2048, /* Of the operands that the tiles pass over in turn. */
 };
 
 /* Hides where a pointer came from. The compiler would otherwise keep a running copy of each address
@@ -32,22 +32,39 @@ typedef struct tile_place {
 
 typedef struct tile_set {
     int64_t lanes;
+    int64_t max_rows[MAX_VECTORS];
     void (*by_shape[MAX_ROWS + 1][MAX_VECTORS])(const base_products *products,
                                                 const tile_place *place);
 } tile_set;
 
-/* The height of the next tile. They share the rows evenly, as a short one is bound by latency. */
-static int64_t next_height(int64_t rows, int64_t vectors)
+/* The operands and results of a later group, which are prefetched in order, a part before each
+ * tile. Tiles jump about, so the hardware would fetch each line only when it is needed. */
+typedef struct lookahead {
+    const char *starts[3];
+    int64_t pace; /* Bytes of each, for each element of one result. */
+    int64_t done;
+    int64_t due;
+} lookahead;
+
+ALWAYS_INLINE void prefetch_for(lookahead *ahead, int64_t elements)
 {
-    return base_parts(rows, vectors == 3 ? base_parts(rows, 4) : base_parts(rows, MAX_ROWS));
+    for (ahead->due += elements * ahead->pace; ahead->done < ahead->due; ahead->done += 64) {
+        UNROLLED
+        for (int64_t i = 0; i < 3; i++)
+            __builtin_prefetch(ahead->starts[i] + ahead->done);
+    }
 }
 
-/* Covers a strip of columns from top to bottom, so that its part of B stays in the cache. */
-static void cover_strip(const base_products *p, const tile_set *tiles, tile_place *place,
-                        int64_t vectors)
+/* Covers a strip of columns from top to bottom, so that its part of B stays in the cache. The tiles
+ * share the rows evenly, as a short one is bound by latency. */
+ALWAYS_INLINE void cover_strip(const base_products *p, const tile_set *tiles, tile_place *place,
+                               int64_t vectors, lookahead *ahead)
 {
+    int64_t most = tiles->max_rows[vectors - 1];
     for (place->row = 0; place->row < p->m;) {
-        int64_t height = next_height(p->m - place->row, vectors);
+        int64_t left = p->m - place->row;
+        int64_t height = left >= 2 * most ? most : left > most ? (left + 1) / 2 : left;
+        prefetch_for(ahead, height * (place->last + tiles->lanes));
         tiles->by_shape[height][vectors - 1](p, place);
         place->row += height;
     }
@@ -56,10 +73,17 @@ static void cover_strip(const base_products *p, const tile_set *tiles, tile_plac
 static void cover_with_tiles(const base_products *p, const tile_set *tiles, int64_t size)
 {
     int64_t lanes = tiles->lanes;
-    int64_t bytes = size * (p->m * (p->k + p->n) + (p->b_step ? p->k * p->n : 0));
-    int64_t group = base_parts(GROUP_BYTES, bytes);
+    int64_t own_b = p->b_step ? p->k * p->n : 0;
+    int64_t group = base_parts(GROUP_BYTES, size * (p->m * (p->k + p->n) + own_b));
+    int64_t largest = base_max(p->m * base_max(p->k, p->n), own_b);
+    int64_t pace = p->is_past_cache ? base_parts(group * largest * size, p->m * p->n) : 0;
     for (int64_t first = 0; first < p->count; first += group) {
         tile_place place = {.first = first, .end = base_min(first + group, p->count)};
+        int64_t later = (first + 2 * group) * size;
+        lookahead ahead = {{(const char *)p->a + later * p->a_step,
+                            (const char *)p->b + later * p->b_step,
+                            (const char *)p->c + later * p->c_step},
+                           .pace = pace};
         for (int64_t done = 0; done < p->n;) {
             int64_t left = p->n - done;
             int64_t vectors = left > lanes ? 2 : 1;
@@ -68,7 +92,7 @@ static void cover_with_tiles(const base_products *p, const tile_set *tiles, int6
             place.column = base_min(done, p->n - lanes);
             done = base_min(done + vectors * lanes, p->n);
             place.last = done - lanes - place.column;
-            cover_strip(p, tiles, &place, vectors);
+            cover_strip(p, tiles, &place, vectors, &ahead);
         }
     }
 }

@@ -11,16 +11,10 @@ typedef T Vector VECTOR_OF(T, BYTES);
 
 #define COLUMN(v) ((v) == vectors - 1 && vectors > 1 ? place.last : (v) * (BYTES / T_BYTES))
 
-/* Narrow products are too small to need it. */
-#define PREFETCH(address) (BYTES >= 32 ? __builtin_prefetch(address) : (void)0)
-
-/* Meanwhile it prefetches its own part of the next group of products. The hardware would wait for
- * the first tile to ask for that, and then fetch nothing during the others. */
 ALWAYS_INLINE void SIZED(tile)(const base_products *products, tile_place place, int64_t rows,
                                int64_t vectors)
 {
     const base_products p = *products;
-    const int64_t ahead = place.end - place.first;
     for (int64_t item = place.first; item < place.end; item++) {
         const T *a = (const T *)p.a + item * p.a_step + place.row * p.a_row_stride;
         const T *b = (const T *)p.b + item * p.b_step + place.column;
@@ -28,28 +22,25 @@ ALWAYS_INLINE void SIZED(tile)(const base_products *products, tile_place place, 
         HIDE(a);
         HIDE(b);
         Vector sums[MAX_ROWS][MAX_VECTORS];
-        const T *next_a = a + ahead * p.a_step + place.column;
-        HIDE(next_a);
         UNROLLED
         for (int64_t i = 0; i < rows; i++) {
-            PREFETCH(next_a + i * p.a_row_stride);
             UNROLLED
             for (int64_t v = 0; v < vectors; v++)
                 sums[i][v] = a[i * p.a_row_stride] * *(const Vector *)(b + COLUMN(v));
         }
         for (int64_t l = 1; l < p.k; l++) {
-            PREFETCH(b + ahead * p.b_step);
             a += p.a_column_stride;
             b += p.b_row_stride;
             UNROLLED
-            for (int64_t i = 0; i < rows * vectors; i++)
-                sums[i / vectors][i % vectors] +=
-                    a[i / vectors * p.a_row_stride] * *(const Vector *)(b + COLUMN(i % vectors));
+            for (int64_t i = 0; i < rows; i++) {
+                UNROLLED
+                for (int64_t v = 0; v < vectors; v++)
+                    sums[i][v] += a[i * p.a_row_stride] * *(const Vector *)(b + COLUMN(v));
+            }
         }
         UNROLLED
         for (int64_t i = 0; i < rows; i++, c += p.n) {
             HIDE(c);
-            PREFETCH(c + ahead * p.c_step);
             UNROLLED
             for (int64_t v = 0; v < vectors; v++)
                 *(Vector *)(c + COLUMN(v)) = sums[i][v];
@@ -65,19 +56,25 @@ ALWAYS_INLINE void SIZED(tile)(const base_products *products, tile_place place, 
     }
 #define TILE_ENTRY(rows, vectors) [rows][(vectors)-1] = TILE(rows, vectors),
 
-/* Narrower vectors only serve results that two of them cover. */
-#if BYTES == MAX_BYTES
+/* Sums take up to 12 of 16 registers, or 24 of AVX-512's 32. Narrower vectors only serve results
+ * that two of them cover. */
+#if BYTES == 64
+#define EACH_SHAPE(X) EACH_HELD(X, 1) EACH_HELD(X, 2) EACH_HELD(X, 3)
+#define HEIGHTS 8, 8, 8
+#elif BYTES == MAX_BYTES
 #define EACH_SHAPE(X) EACH_TILE(X) EACH_HEIGHT(X, 3)
+#define HEIGHTS 6, 6, 4
 #else
 #define EACH_SHAPE(X) EACH_TILE(X)
+#define HEIGHTS 6, 6
 #endif
 
 EACH_SHAPE(DEFINE_TILE)
 
-static const tile_set SIZED(tiles) = {BYTES / T_BYTES, {EACH_SHAPE(TILE_ENTRY)}};
+static const tile_set SIZED(tiles) = {BYTES / T_BYTES, {HEIGHTS}, {EACH_SHAPE(TILE_ENTRY)}};
 
 #undef EACH_SHAPE
-#undef PREFETCH
+#undef HEIGHTS
 #undef COLUMN
 #undef TILE_ENTRY
 #undef DEFINE_TILE
