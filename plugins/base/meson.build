@@ -19,21 +19,26 @@ foreach isa, flags : isas
     c_args: base_flags + '-ffp-contract=fast',
     kwargs: base_loop_options,
   )
-  # A formula's instructions are dispatched faster, and more evenly, by branches than by a table.
   base_loops += static_library(
     'base_' + isa,
+    files('cpu/functions.c', 'cpu/loops.c', 'cpu/random.c'),
+    c_args: base_flags + '-ffp-contract=off',
+    kwargs: base_loop_options,
+  )
+  # These mostly move data, often in short rows, for which 64-byte vectors are slower than 32.
+  # A formula's instructions are dispatched faster, and more evenly, by branches than by a table.
+  base_narrow = isa == 'avx512' ? ['-DBASE_NARROW', '-mprefer-vector-width=256'] : []
+  base_loops += static_library(
+    'base_moves_' + isa,
     files(
       'cpu/arithmetic.c',
       'cpu/casts.c',
       'cpu/formulas.c',
-      'cpu/functions.c',
       'cpu/gather.c',
-      'cpu/loops.c',
       'cpu/packing.c',
-      'cpu/random.c',
       'cpu/reduce.c',
     ),
-    c_args: base_flags + ['-ffp-contract=off', '-fno-jump-tables'],
+    c_args: base_flags + base_narrow + ['-ffp-contract=off', '-fno-jump-tables'],
     kwargs: base_loop_options,
   )
 endforeach

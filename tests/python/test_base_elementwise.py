@@ -159,6 +159,14 @@ def test_floats_of_every_size_that_fits_are_truncated(source, target):
     assert_same(tenon.cast(x, target), x.astype(target))
 
 
+def test_a_double_is_rounded_to_a_half_only_once():
+    halves = np.arange(0x7C00, dtype="uint16").view("float16").astype("float64")
+    ties = (halves + np.append(halves[1:], 65536)) / 2
+    x = np.concatenate([np.nextafter(ties, 0), ties, np.nextafter(ties, np.inf), [1e-300, 1e300]])
+    x = np.concatenate([x, -x, [np.inf, np.nan]])
+    assert_same(tenon.cast(x, "float16"), x.astype("float16"))
+
+
 def test_bfloat16_computes_in_float32_and_rounds_to_even():
     x = tenon.cast(np.array([1.0, 1 + 2**-8, 1 + 3 * 2**-8, np.nan], "float32"), "bf16")
     doubled = np.from_dlpack(tenon.cast(tenon.add(x, x), "float32"))

@@ -88,7 +88,14 @@ def test_a_matrix_times_its_own_transpose(n, dtype):
 
 @pytest.mark.parametrize("dtype", ["float32", "complex128", "int16"])
 @pytest.mark.parametrize(
-    "sizes", [((), 101, 170, 150), ((), 9001, 7, 5), ((3001,), 6, 3, 6), ((2, 3), 205, 9, 17)]
+    "sizes",
+    [
+        ((), 101, 170, 150),
+        ((), 9001, 7, 5),
+        ((3001,), 6, 3, 6),
+        ((4001,), 17, 12, 23),
+        ((2, 3), 205, 9, 17),
+    ],
 )
 def test_large_products_on_threads(dtype, sizes):
     draw = Draw(dtype, sizes)

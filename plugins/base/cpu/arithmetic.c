@@ -39,8 +39,15 @@ COMPARE_WIDE(less, u64, <)
 COMPARE_WIDE(less, f32, <)
 COMPARE_WIDE(less, f64, <)
 
-BINARY(div_f32, f32, f32, x[i] / y[i])
-BINARY(div_f64, f64, f64, x[i] / y[i])
+/* Only division gains from the widest vectors, into which the compiler cuts a whole block. */
+#define DIVIDE(T)                                                                                  \
+    typedef T block_##T VECTOR_OF(T, BLOCK * sizeof(T));                                           \
+    MAP_BLOCKS(div_##T, 2, T, T, T, out[i] = x[i] / y[i],                                          \
+               *(block_##T *)out = *(const block_##T *)x / *(const block_##T *)y)
+
+DIVIDE(f32)
+DIVIDE(f64)
+
 BINARY(and_bytes, u8, u8, x[i] & y[i])
 
 /* As in NumPy, any byte but 0 is true. An image's mask often has 255. */
@@ -49,11 +56,13 @@ BINARY(mul_bool, u8, u8, (x[i] != 0) & (y[i] != 0))
 BINARY(equal_bool, u8, u8, (x[i] == 0) == (y[i] == 0))
 BINARY(less_bool, u8, u8, (x[i] == 0) & (y[i] != 0))
 
-/* Both choices are read, so that there is no branch to mispredict. */
+/* Both choices are read, so that there is no branch to mispredict. The mask comes from a carry,
+ * since a comparison would go through AVX-512's mask registers, which is slower. */
 #define WHERE_LOOP(T)                                                                              \
     ALWAYS_INLINE T choose_##T(u8 condition, T yes, T no)                                          \
     {                                                                                              \
-        return condition ? yes : no;                                                               \
+        T mask = (T)(0 - (((T)condition + 255U) >> 8U));                                           \
+        return (T)((yes & mask) | (no & ~mask));                                                   \
     }                                                                                              \
     MAP(where_##T, 3, T, u8, T, out[i] = choose_##T(x[i], y[i], z[i]))
 

@@ -195,7 +195,6 @@ FROM_COMPLEX(c64, f32)
 FROM_COMPLEX(c128, f64)
 
 UNARY(bf16_to_f32, f32, u16, tn_bf16_to_float(x[i]))
-UNARY(f64_to_f16, u16, f64, tn_double_to_f16(x[i]))
 
 static void f16_to_f32(int64_t count, void *result, const base_operand *in)
 {
@@ -223,6 +222,29 @@ static void f32_to_f16(int64_t count, void *result, const base_operand *in)
 #endif
     for (; i < count; i++)
         out[i] = tn_double_to_f16(x[i & in->mask]);
+}
+
+/* Cuts `value` to f32's digits, of which the last is set if any that were cut was. Rounding that to
+ * f16 gives what rounding `value` itself would. */
+ALWAYS_INLINE f32 round_to_odd(f64 value)
+{
+    const u64 cut = ((u64)1 << 29U) - 1;
+    u64 bits = (number){.value = value}.bits;
+    return (f32)(number){.bits = (bits | ((bits & cut) + cut)) & ~cut}.value;
+}
+
+UNARY(f64_to_odd_f32, f32, f64, round_to_odd(x[i]))
+
+static void f64_to_f16(int64_t count, void *result, const base_operand *in)
+{
+    enum { PIECE = 8 * BLOCK };
+    for (int64_t start = 0; start < count; start += PIECE) {
+        f32 singles[PIECE];
+        int64_t length = base_min(PIECE, count - start);
+        base_operand piece = {(const f64 *)in->data + (start & in->mask), in->mask};
+        f64_to_odd_f32(length, singles, &piece);
+        base_apply(f32_to_f16, length, (u16 *)result + start, singles);
+    }
 }
 
 #define INTEGER_ROW(T)                                                                             \

@@ -25,7 +25,7 @@
 #endif
 #define VECTORISED _Pragma("omp simd")
 
-#if defined(__AVX512F__)
+#if defined(__AVX512F__) && !defined(BASE_NARROW)
 #define VECTOR_BYTES 64
 #elif defined(__AVX2__)
 #define VECTOR_BYTES 32

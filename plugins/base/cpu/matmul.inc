@@ -98,6 +98,13 @@ ALWAYS_INLINE void TYPED(dot_rows)(const base_products *products, int64_t first,
 
 static void TYPED(multiply)(const base_products *p)
 {
+#if MAX_BYTES == 64
+    /* Short dot products fill narrower vectors better. */
+    if (p->n == 1 && p->k * T_BYTES >= MAX_BYTES && p->k * T_BYTES < 4 * MAX_BYTES) {
+        base_loops_avx2.matmul->multiply[T_BYTES == 4 ? SLOT(TN_F32) : SLOT(TN_F64)](p);
+        return;
+    }
+#endif
     if (p->n == 1 && p->a_column_stride == 1 && p->b_row_stride == 1 &&
         p->k * T_BYTES >= 2 * MAX_BYTES) {
         int64_t row = 0;
