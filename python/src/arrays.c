@@ -174,9 +174,9 @@ bool tn_py_peek(PyObject *object, tn_view *out_view, tn_py_origin *origin)
            out_view->byte_offset == 0 && ((uintptr_t)out_view->data & (size - 1)) == 0;
 }
 
-static tn_tensor *import_produced(PyObject *object, tn_py_origin *origin)
+static tn_tensor *import_produced(PyObject *object, const char *hook, tn_py_origin *origin)
 {
-    PyObject *offer = tn_py_hook("shareable", "(O)", object);
+    PyObject *offer = tn_py_hook(hook, "(O)", object);
     PyObject *array = NULL;
     PyObject *number = NULL;
     tn_device device;
@@ -203,7 +203,7 @@ static tn_tensor *import_torch(PyObject *object, const tn_dlpack_exchange *excha
     tn_tensor *tensor = NULL;
     if (!written || tn_py_torch_note_write(admitted))
         tensor = exchange ? import_exchanged(admitted, exchange, false, origin)
-                          : import_produced(admitted, origin);
+                          : import_produced(admitted, "shareable_torch_tensor", origin);
     if (tensor && ((flags & TN_PY_KEEP) || admitted != object)) {
         tn_tensor *lent = tensor;
         tensor = tn_py_torch_borrow(admitted, admitted != object, tn_tensor_view(lent), origin);
@@ -244,7 +244,7 @@ tn_tensor *tn_py_import(PyObject *object, uint32_t flags, tn_py_origin *origin)
 
     if (!origin->producer)
         origin->producer = object;
-    return import_produced(object, origin);
+    return import_produced(object, "shareable", origin);
 }
 
 tn_tensor *tn_py_import_as(PyObject *object, tn_dtype dtype, uint32_t flags, tn_py_origin *origin)

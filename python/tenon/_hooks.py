@@ -88,14 +88,16 @@ def native_copy(array: np.ndarray, written: bool) -> np.ndarray:
     return np.array(array, array.dtype.newbyteorder("="), order="C")
 
 
-def _refuse_masks(item: Any) -> None:
-    """Looks as deep into nested lists as NumPy would."""
-    masked = sys.modules.get("numpy.ma")
+def _refuse_what_numpy_would_lose(item: Any) -> None:
+    """That is a mask, or what torch has beside a tensor's memory. It looks as deep as NumPy."""
+    masked, torch = sys.modules.get("numpy.ma"), sys.modules.get("torch")
     level = [item]
-    for _ in range(_NUMPY_MOST_DIMENSIONS + 1 if masked else 0):
+    for _ in range(_NUMPY_MOST_DIMENSIONS + 1 if masked or torch else 0):
         kinds = set(map(type, level))
         if masked and any(issubclass(kind, masked.MaskedArray) for kind in kinds):
             raise TypeError("must not be a masked array, or hold one: its mask would be ignored")
+        if torch and any(issubclass(kind, torch.Tensor) for kind in kinds):
+            _check_listed_tensors(each for each in level if isinstance(each, torch.Tensor))
         nested = {x for x in kinds if issubclass(x, Sequence) and not issubclass(x, _FLAT)}
         if not nested:
             return
@@ -103,9 +105,19 @@ def _refuse_masks(item: Any) -> None:
         level = list(itertools.chain.from_iterable(lists.values()))
 
 
+def _check_listed_tensors(tensors: Iterable[Any]) -> None:
+    try:
+        for tensor in tensors:
+            _core.array_type(tensor)
+    except TypeError as error:
+        raise TypeError(
+            "must not be a list of tensors that torch has to see; stack them"
+        ) from error
+
+
 def as_numpy(item: Any, written: bool) -> np.ndarray | None:
     """An array of a subclass, a buffer or nested lists; None for anything else."""
-    _refuse_masks(item)
+    _refuse_what_numpy_would_lose(item)
     if isinstance(item, np.ndarray):
         return np.asarray(item)
     if isinstance(item, list | tuple | range | np.number | np.bool_) or hasattr(item, "__array__"):
@@ -131,7 +143,7 @@ def _read_literal(literal: Any, kind: str) -> tuple[np.ndarray, bool]:
 
 def literal_array(literal: Any, dtype: Any) -> np.ndarray:
     """A number or nested lists as an array, of `dtype` if they are of that kind."""
-    _refuse_masks(literal)
+    _refuse_what_numpy_would_lose(literal)
     kind = np.dtype(dtype).kind
     array, integers = _read_literal(literal, kind)
     if integers and kind in "iu" and array.size:
@@ -150,8 +162,6 @@ _cupy_streams: dict[int, Any] = {}
 
 def _current_stream(array: Any, index: int) -> int | None:
     """The CUDA stream that the array's library works on, if it says."""
-    if hasattr(array, "is_neg"):
-        return sys.modules["torch"].cuda.current_stream(index).cuda_stream
     cupy = sys.modules.get("cupy")
     if cupy is None or not isinstance(array, cupy.ndarray):
         return None
@@ -160,12 +170,7 @@ def _current_stream(array: Any, index: int) -> int | None:
 
 
 def shareable(array: Any) -> tuple[Any, tuple[int, int], int | None]:
-    """What to ask for `__dlpack__`, with its device and stream.
-
-    Versions of torch without the exchange API come this way.
-    """
-    if hasattr(array, "is_neg"):
-        array = array.detach()
+    """What to ask for `__dlpack__`, with its device and stream."""
     kind, index = array.__dlpack_device__() if hasattr(array, "__dlpack_device__") else (_CPU, 0)
     return array, (kind, index), _current_stream(array, index) if kind == _CUDA else 0
 
@@ -195,6 +200,10 @@ def torch_facts() -> tuple[Any, ...]:
 
 def admit_torch_tensor(tensor: Any, caller: int, written: bool) -> Any:
     return sys.modules["tenon._torch_tensors"].admit(tensor, caller, written)
+
+
+def shareable_torch_tensor(tensor: Any) -> tuple[Any, tuple[int, int], int]:
+    return sys.modules["tenon._torch_tensors"].shareable(tensor)
 
 
 def call_through_torch(*call: Any) -> Any:

@@ -109,6 +109,13 @@ def admit(tensor: Any, caller: int, written: bool) -> Any:
     return tensor.clone() if keys & _LAZY else tensor
 
 
+@torch._disable_dynamo
+def shareable(tensor: Any) -> tuple[Any, tuple[int, int], int]:
+    """As `_hooks.shareable`, for the versions of torch that lack DLPack's exchange API."""
+    stream = torch.cuda.current_stream(tensor.device).cuda_stream if tensor.is_cuda else 0
+    return tensor.detach(), tensor.__dlpack_device__(), stream
+
+
 def _check_is_dense(tensor: Any) -> None:
     if tensor.is_nested or tensor.is_quantized:
         raise TypeError(f"must not be a {'nested' if tensor.is_nested else 'quantized'} tensor")

@@ -130,6 +130,16 @@ def test_a_program_refuses_what_it_would_get_wrong(transform, is_compiled):
         TRANSFORMS[transform](lambda x: function(x[1:]), x)
 
 
+@pytest.mark.parametrize("transform", TRANSFORMS)
+def test_tensors_in_nested_lists_are_refused_where_torch_has_to_see_them(transform):
+    def function(x):
+        return tenon.add([[x[1], x[2]]], 1.0)
+
+    assert function(torch.ones(3, 1)).tolist() == [[[2], [2]]]
+    with pytest.raises(TypeError, match="list of tensors that torch has to see"):
+        TRANSFORMS[transform](function, torch.ones(3, 1))
+
+
 def test_a_program_runs_where_torch_misses_nothing():
     x, jitted = torch.ones(2), tenon.jit(lambda x: x + 1)
     for mode in (FunctionLog(), torch.device("cpu"), torch.inference_mode(), torch.autocast("cpu")):
@@ -380,3 +390,15 @@ with tenon.options(threads=2):
 """
     assert run_python(script).split() == ["False", "True"]
     assert run_python(script, env=os.environ | {"TENON_NUM_THREADS": "2"}).split()[0] == "True"
+
+
+def test_a_torch_without_the_exchange_api_works_alike(run_python):
+    script = """
+    import torch, tenon
+    del torch.Tensor.__dlpack_c_exchange_api__
+    x = torch.ones(2, requires_grad=True)
+    y = x.detach()
+    compiled = torch.compile(lambda y: tenon.neg(y + 1), backend="eager")
+    print(tenon.reshape(y, [2, 1])._base is y, tenon.neg(x).requires_grad, compiled(y).tolist())
+    """
+    assert run_python(script) == "True True [-2.0, -2.0]\n"
