@@ -1,6 +1,8 @@
 """What all Python tests share: the build under test, the `tenon` program and outside data."""
 
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -24,6 +26,26 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("tenon", derandomize=True, database=None, deadline=None, max_examples=50)
 settings.load_profile("tenon")
+
+
+def fail_needless_skip(report):
+    """In CI, `./dev test` has installed all that a test can need, except for these."""
+    excuses = "outside data|GPU|this CPU" + ("" if shutil.which("nvcc") else "|nvcc")
+    if os.environ.get("CI") and report.skipped and not hasattr(report, "wasxfail"):
+        reason = report.longrepr[2]
+        if not re.search(excuses, reason):
+            report.outcome, report.longrepr = "failed", f"CI must run this test. {reason}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return fail_needless_skip((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return fail_needless_skip((yield))
 
 
 @pytest.fixture(scope="session")

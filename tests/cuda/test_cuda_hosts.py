@@ -21,7 +21,7 @@ func.func @main(%x: tensor<?x3xf64>) -> tensor<3xf64> {
 def emulated(build):
     folder = build / "tests" / "cuda"
     if not (folder / "libbase_cuda.so").is_file():
-        pytest.skip("the CUDA modules are not built")
+        pytest.skip("the CUDA modules are not built, which takes nvcc")
     return str(folder)
 
 

@@ -28,7 +28,7 @@ class Panel(ctypes.Structure):
 def emulator():
     folder = os.environ.get("TENON_TEST_EMULATOR")
     if not folder:
-        pytest.skip("it needs the emulator")
+        pytest.skip("it needs the emulator, and not a GPU")
     panel = Panel.in_dll(ctypes.CDLL(f"{folder}/libemulated_gpu.so"), "emulator")
     capacity = panel.capacity
     panel.waits = 0
