@@ -8,10 +8,11 @@
 enum {
     PACKED_BYTES = 1 << 14, /* Of the operands of a chunk, if it is packed. */
     CHUNK_BYTES = 1 << 17,
-    CACHED_CHUNKS = 64, /* More are not likely to be in any cache. */
+    CACHED_CHUNKS = 64,     /* More are not likely to be in any cache. */
     SMALL_BYTES = 96 << 10, /* Of the largest B for which this kernel beats `blas`. */
     BAND = 12,              /* Rows in each of the products that a tall one is cut into. */
     SHARED_ELEMENTS = 4096, /* Of the largest A that is packed to multiply a batch of vectors. */
+    LONG_DOT = 64,
     GRAIN_FLOPS = 1 << 20,
 };
 
@@ -283,6 +284,12 @@ static void transpose_product(base_product *product)
     base_product_merge_rows(product);
 }
 
+/* Packed, a complex vector is two columns, which would leave most lanes empty. */
+static bool has_long_complex_dots(const base_product *product, tn_dtype dtype)
+{
+    return tn_dtype_is_complex(dtype) && product->b.columns == 1 && product->b.rows >= LONG_DOT;
+}
+
 static tn_status run_matmul(tn_call *call)
 {
     base_product product;
@@ -292,7 +299,7 @@ static tn_status run_matmul(tn_call *call)
     if (is_better_transposed(&product))
         transpose_product(&product);
     tn_dtype dtype = call->inputs[A].dtype;
-    if (!is_small(product.b, dtype))
+    if (!is_small(product.b, dtype) || has_long_complex_dots(&product, dtype))
         return (suits_blas(dtype) ? base_multiply_packed : base_multiply_in_blocks)(call, &product);
 
     /* A tall product is a batch of short ones, which share their B. */

@@ -33,15 +33,19 @@ static void convert(const multiplying *job, tn_dtype from, tn_dtype to, int64_t 
     base_apply(base_cast_loop(job->loops, from, to), count, out, in);
 }
 
-/* Makes a block dense in the computed dtype. It starts `offset` elements into `x`. */
-static void load(const multiplying *job, char *out, base_plane x, int64_t offset, char *gathered)
+/* The block `offset` elements into `x`, with dense rows in the computed dtype: where it lies, or
+ * else in `out`. */
+static base_plane load(const multiplying *job, char *out, base_plane x, int64_t offset,
+                       char *gathered)
 {
     int64_t size = tn_dtype_size(job->dtype);
     x.data = (const char *)x.data + offset * size;
-    if (x.columns == 1)
-        x = base_transposed(x);
-    job->loops->gather->by_size[size](gathered, x.columns, &x);
+    if (size == tn_dtype_size(job->computed) && (x.column_stride == 1 || x.columns == 1))
+        return x;
+    base_plane source = x.columns == 1 ? base_transposed(x) : x;
+    job->loops->gather->by_size[size](gathered, source.columns, &source);
     convert(job, job->dtype, job->computed, x.rows * x.columns, out, gathered);
+    return (base_plane){out, x.rows, x.columns, x.columns, 1};
 }
 
 static tn_status multiply_tile(const multiplying *job, int64_t index, char **buffers)
@@ -62,19 +66,21 @@ static tn_status multiply_tile(const multiplying *job, int64_t index, char **buf
         if (tn_poll(job->call))
             return TN_CANCELLED;
         a.columns = b.rows = base_min(job->depth, product->b.rows - done);
-        load(job, buffers[BLOCK_A], a, offsets.of[A] + top * a.row_stride + done * a.column_stride,
-             buffers[GATHERED]);
-        load(job, buffers[BLOCK_B], b, offsets.of[B] + done * b.row_stride + left * b.column_stride,
-             buffers[GATHERED]);
+        base_plane x =
+            load(job, buffers[BLOCK_A], a,
+                 offsets.of[A] + top * a.row_stride + done * a.column_stride, buffers[GATHERED]);
+        base_plane y =
+            load(job, buffers[BLOCK_B], b,
+                 offsets.of[B] + done * b.row_stride + left * b.column_stride, buffers[GATHERED]);
         job->loops->matmul->multiply[slot](&(base_products){.count = 1,
                                                             .m = a.rows,
                                                             .n = b.columns,
                                                             .k = b.rows,
-                                                            .a = buffers[BLOCK_A],
-                                                            .a_row_stride = a.columns,
+                                                            .a = x.data,
+                                                            .a_row_stride = x.row_stride,
                                                             .a_column_stride = 1,
-                                                            .b = buffers[BLOCK_B],
-                                                            .b_row_stride = b.columns,
+                                                            .b = y.data,
+                                                            .b_row_stride = y.row_stride,
                                                             .c = done ? buffers[TERM] : total,
                                                             .c_step = count});
         if (done == 0)
