@@ -6,7 +6,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20, MOST_KEPT = 8, MOST_KEPT_BYTES = 256 << 20 };
+enum { HUGE_PAGE = 2 << 20, MOST_KEPT = 64, MOST_KEPT_BYTES = 256 << 20 };
+
+/* Sizes that keep changing fill whatever room there is, so only a few blocks may take it all. */
+enum { FEW_KEPT = 8, MANY_KEPT_BYTES = MOST_KEPT_BYTES / 2 };
 
 /* Nobody waits for the lock: whoever finds it taken goes to the C library. So a fork is safe. */
 static atomic_flag busy = ATOMIC_FLAG_INIT;
@@ -52,7 +55,8 @@ void tn_block_give(tn_block block)
         free(block.memory);
         return;
     }
-    while (kept_count == MOST_KEPT || kept_bytes + block.bytes > MOST_KEPT_BYTES)
+    while (kept_count == MOST_KEPT ||
+           kept_bytes + block.bytes > (kept_count < FEW_KEPT ? MOST_KEPT_BYTES : MANY_KEPT_BYTES))
         free(remove_kept(0).memory);
     kept[kept_count++] = block;
     kept_bytes += block.bytes;

@@ -7,6 +7,8 @@ enum { TRACE_RUN, TRACE_CHECKS, TRACE_HELD, TRACE_HELD_TYPES };
 enum { CHECK_FUNCTION, CHECK_ARGS, CHECK_EXPECTED, CHECK_PLACE };
 
 static PyObject *stale; /* What a call gives when the function must be traced. */
+static PyObject *cache_name;
+static PyObject *call_name;
 
 /* Whether no trace could tell the two apart. Unlike `==`, it runs no code of the user's. */
 static bool is_same(PyObject *a, PyObject *b)
@@ -91,18 +93,11 @@ static PyObject *try_trace(PyObject *trace, PyObject *arrays)
     return result;
 }
 
-static PyObject *replay(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count)
+static PyObject *try_traces(PyObject *self, PyObject *key, PyObject *arrays)
 {
-    if (count < 2 || !PyDict_Check(args[0]) || !PyTuple_Check(args[1]))
-        return PyErr_Format(PyExc_TypeError, "replay() takes a dict and a tuple");
-    if (tn_py_open_program())
-        return Py_NewRef(stale);
-
-    PyObject *arrays = args[1];
-    PyObject *key = count > 2 ? Py_NewRef(args[2])
-                              : tn_py_array_types(PySequence_Fast_ITEMS(arrays), Py_SIZE(arrays));
-    PyObject *traces = key ? Py_XNewRef(PyDict_GetItemWithError(args[0], key)) : NULL;
-    Py_XDECREF(key);
+    PyObject *cache = PyObject_GetAttr(self, cache_name);
+    PyObject *traces = cache ? Py_XNewRef(PyDict_GetItemWithError(cache, key)) : NULL;
+    Py_XDECREF(cache);
     if (!traces)
         return PyErr_Occurred() ? NULL : Py_NewRef(stale);
 
@@ -113,14 +108,54 @@ static PyObject *replay(PyObject *Py_UNUSED(module), PyObject *const *args, Py_s
     return result;
 }
 
+static PyObject *replayer_replay(PyObject *self, PyObject *args)
+{
+    PyObject *key = NULL;
+    PyObject *arrays = NULL;
+    if (!PyArg_ParseTuple(args, "OO!:replay", &key, &PyTuple_Type, &arrays))
+        return NULL;
+    return try_traces(self, key, arrays);
+}
+
+/* Most calls pass nothing but arrays, by position, and their key is the types of those. */
+static PyObject *replayer_call(PyObject *self, PyObject *args, PyObject *keywords)
+{
+    if ((!keywords || PyDict_GET_SIZE(keywords) == 0) && !tn_py_open_program()) {
+        PyObject *key = tn_py_array_types(PySequence_Fast_ITEMS(args), PyTuple_GET_SIZE(args));
+        PyObject *result = key ? try_traces(self, key, args) : NULL;
+        Py_XDECREF(key);
+        if (result != stale)
+            return result;
+        Py_DECREF(result);
+    }
+
+    PyObject *method = PyObject_GetAttr(self, call_name);
+    PyObject *result = method ? PyObject_Call(method, args, keywords) : NULL;
+    Py_XDECREF(method);
+    return result;
+}
+
+static PyMethodDef methods[] = {
+    {"_replay", replayer_replay, METH_VARARGS, "Takes a key and the arrays. It may give STALE."},
+    {0},
+};
+
+static PyTypeObject replayer_type = {
+    .ob_base = TN_PY_TYPE_HEAD,
+    .tp_name = "tenon._core.Replayer",
+    .tp_doc = "Runs a trace from the dict `_cache`, or leaves the call to the method `_call`.",
+    .tp_basicsize = sizeof(PyObject),
+    .tp_flags = Py_TPFLAGS_BASETYPE,
+    .tp_new = PyType_GenericNew,
+    .tp_call = replayer_call,
+    .tp_methods = methods,
+};
+
 bool tn_py_add_replay(PyObject *module)
 {
-    static PyMethodDef functions[] = {
-        {"replay", TN_PY_FUNCTION(replay), METH_FASTCALL,
-         "Takes a cache of traces, arrays, and a key unless that is their types. May give STALE."},
-        {0},
-    };
-    stale = PyObject_CallNoArgs((PyObject *)&PyBaseObject_Type);
+    cache_name = PyUnicode_InternFromString("_cache");
+    call_name = PyUnicode_InternFromString("_call");
+    stale = cache_name && call_name ? PyObject_CallNoArgs((PyObject *)&PyBaseObject_Type) : NULL;
     return PyModule_AddObjectRef(module, "STALE", stale) == 0 &&
-           PyModule_AddFunctions(module, functions) == 0;
+           PyModule_AddType(module, &replayer_type) == 0;
 }

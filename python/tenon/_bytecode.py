@@ -25,7 +25,7 @@ class Instruction(NamedTuple):
 
 
 def _effect(instruction: dis.Instruction, jump: bool) -> int:
-    """As `dis.stack_effect`, but a call takes its own arguments, and a generator is sent None."""
+    """As `dis.stack_effect`, but the same in each version of Python for calls and returns."""
     match instruction.opname:
         case "PRECALL":
             return 0
@@ -33,6 +33,8 @@ def _effect(instruction: dis.Instruction, jump: bool) -> int:
             return -1 - (instruction.arg or 0)
         case "RETURN_GENERATOR":
             return 1
+        case "RETURN_VALUE":
+            return -1
     return dis.stack_effect(instruction.opcode, instruction.arg, jump=jump)
 
 

@@ -29,11 +29,6 @@ _MOVES = (
 _MUTED = {"tenon", "importlib", "_frozen_importlib", "logging", "warnings"}
 
 
-def _random_state() -> bytes | None:
-    torch = sys.modules.get("torch")
-    return torch.get_rng_state().numpy().tobytes() if torch else None
-
-
 class Follower:
     """Runs one call, and tells `reads` what it read. Ops add what they hold to `taken`."""
 
@@ -49,7 +44,7 @@ class Follower:
         caller.stack.append(
             caller.does.call(self.reads.adopt(function), [*args, *keywords.values()])
         )
-        earlier, random_state = sys.gettrace(), _random_state()
+        earlier = sys.gettrace()
 
         def run() -> Any:
             sys._getframe().f_trace_opcodes = True  # Python 3.12 needs this before `settrace`.
@@ -65,7 +60,6 @@ class Follower:
 
         returned = sys.call_tracing(run, ())  # It works even at a debugger's prompt.
         caller.does.finish()
-        self.reads.repeatable &= random_state in (None, _random_state())
         return returned
 
     def _begin(self, frame: types.FrameType, _event: str, _arg: Any) -> Any:
@@ -201,8 +195,9 @@ class _Frame:
                     self.does.call(callee, args) if args else self.does.call_bare(callee, frame)
                 )
             case "GET_ITER":
-                stack[-1] = self.does.iterator(stack[-1])
+                stack[-1] = self.does.begin_loop(stack[-1])
             case "FOR_ITER":
+                stack[-1] = self.does.iterator(stack[-1])
                 stack.append(self.does.advance(stack[-1]))
             case "UNPACK_SEQUENCE" | "UNPACK_EX":
                 stack += [self.does.members(stack.pop())] * (1 + effect)

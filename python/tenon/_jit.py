@@ -13,7 +13,7 @@ import numpy as np
 from tenon import _core
 from tenon._follow import Follower
 from tenon._program import Program, Value
-from tenon._reads import Check, memory_of
+from tenon._reads import Check, Reads, memory_of
 from tenon._runtime import ops
 from tenon._structure import ARRAY, flatten, others, rebuild
 from tenon._tracing import Tracing
@@ -32,7 +32,7 @@ class _Trace(NamedTuple):
     executable: _core.Executable
 
 
-class Jitted:
+class Jitted(_core.Replayer):
     """A function that runs as a compiled program."""
 
     def __init__(self, function: Callable[..., Any], compile_options: dict[str, Any]) -> None:
@@ -46,10 +46,7 @@ class Jitted:
     def __get__(self, instance: Any, owner: type | None = None) -> Any:
         return self if instance is None else types.MethodType(self, instance)
 
-    def __call__(self, /, *args: Any, **keywords: Any) -> Any:
-        # Most calls pass nothing but arrays, by position.
-        if not keywords and (result := _core.replay(self._cache, args)) is not _core.STALE:
-            return result
+    def _call(self, /, *args: Any, **keywords: Any) -> Any:
         if _core.get_for_thread(_core.open_program) is not None:
             return self._function(*args, **keywords)
 
@@ -60,7 +57,7 @@ class Jitted:
             hash(key)
         except TypeError as error:
             raise TypeError(f"jit: an argument that is not an array must hash: {error}") from None
-        result = _core.replay(self._cache, tuple(arrays), key)
+        result = self._replay(key, tuple(arrays))
         return self._compile_and_run(key, structure, arrays) if result is _core.STALE else result
 
     def trace(self, /, *args: Any, **keywords: Any) -> Program:
@@ -94,6 +91,7 @@ class Jitted:
         after: list[Any] = []
         if flatten((args, keywords), after) != before or [*map(id, after)] != [*map(id, inputs)]:
             raise TypeError("jit: the function changes a list or a dict among its arguments")
+        _read_containers(reads, result)
         outputs: list[Any] = []
         returned = flatten(result, outputs)
         if reads.use(*others(returned)):
@@ -101,7 +99,6 @@ class Jitted:
                 "jit: a Value can be returned only alone, or in tuples, lists and dicts"
             )
         outputs = [program._operand(x) for x in outputs]
-        reads.use(result if reads.is_outside(result) and returned is not ARRAY else None)
         program.output(*(x if isinstance(x, Value) else ops.base.constant(x) for x in outputs))
         return returned, outputs
 
@@ -140,6 +137,13 @@ class Jitted:
             if device == options["device"] and str(source) == text:
                 return trace.executable
         return program.compile(**options)
+
+
+def _read_containers(reads: Reads, result: Any) -> None:
+    """A result may hold a list or a dict from outside, which `flatten` is about to take apart."""
+    if isinstance(result, tuple | list | dict):
+        for item in reads.items(result):
+            _read_containers(reads, item)
 
 
 def _numbered() -> Iterator[str]:

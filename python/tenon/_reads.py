@@ -11,6 +11,7 @@ import functools
 import gc
 import io
 import operator
+import pickle
 import sys
 import types
 import weakref
@@ -21,7 +22,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tenon import _core
-from tenon._structure import is_array
+from tenon._structure import is_array, is_frozen
 
 ABSENT: Any = NotImplemented  # What a read gives if it raises an exception, here and in replay.c.
 
@@ -42,6 +43,12 @@ _GENERATORS = {
     "numpy.random.mtrand.RandomState",
     "torch._C.Generator",
     "_queue.SimpleQueue",
+}
+# Libraries draw from these without being handed them.
+_DEFAULT_GENERATORS = {
+    "random": "_inst",
+    "numpy.random.mtrand": "_rand",
+    "torch": "default_generator",
 }
 _CELL = "cell_contents"
 _IMMUTABLE_TYPE = 1 << 8  # Py_TPFLAGS_IMMUTABLETYPE
@@ -99,6 +106,11 @@ def _elements(array: Any) -> bytes:
     return (array.numpy() if isinstance(array, _core.Tensor) else array).tobytes()
 
 
+def _generator_state(generator: Any) -> bytes:
+    is_torch = hasattr(generator, "manual_seed")
+    return _elements(generator.get_state()) if is_torch else pickle.dumps(generator)
+
+
 class Reads:
     def __init__(self) -> None:
         self.repeatable = True  # False once it has read what no check can, such as a clock.
@@ -113,6 +125,10 @@ class Reads:
         self._used: set[int] = set()
         self._methods: dict[types.CodeType, types.FunctionType] = {}
         self._classes: dict[type, Any] = {}  # Each one's namespace.
+        self._generators: list[tuple[Any, bytes]] = []  # Each with its state before the function.
+        for module, name in _DEFAULT_GENERATORS.items():
+            if generator := getattr(sys.modules.get(module), name, None):
+                self._generators.append((generator, _generator_state(generator)))
 
     def is_outside(self, item: Any) -> bool:
         if is_array(item):
@@ -271,7 +287,10 @@ class Reads:
             return ()
         if not self.is_outside(item):
             return gc.get_referents(item)
-        if isinstance(item, Iterator) or _is_any(item, _GENERATORS):
+        if _is_any(item, _GENERATORS):
+            self._generators.append((item, _attempt(_generator_state, item)))
+            return ()
+        if isinstance(item, Iterator):
             self.repeatable = False
             return ()
         return self._state(item)
@@ -320,8 +339,19 @@ class Reads:
         self.read_memory.add(memory_of(array))
         if self.is_outside(array):
             self._check(_layout, array)
-            if hasattr(array, "__iadd__") or isinstance(array, _core.Tensor):  # JAX's never change.
+            if not is_frozen(array):
                 self.repeatable &= self._check(_elements, array)[0] is not ABSENT
+
+    def has_changed(self, array: Any) -> bool:
+        """Whether code that is not followed has written to the array's memory."""
+        memory = memory_of(array)
+        return memory in self.read_memory and any(
+            function is _elements and memory_of(*args) == memory and _elements(*args) != expected
+            for function, args, expected, _ in self._checks.values()
+        )
+
+    def _has_drawn(self) -> bool:
+        return any(x is ABSENT or x != _generator_state(each) for each, x in self._generators)
 
     def _reads_a_record(self) -> bool:
         owners = {owner for owner, *_ in self._recorded}
@@ -333,7 +363,7 @@ class Reads:
 
     def checks(self, held: list[Any]) -> tuple[Check, ...]:
         """An array among `held` that only ops have read may be replaced by another of its type."""
-        if not self.repeatable or self._reads_a_record():
+        if not self.repeatable or self._has_drawn() or self._reads_a_record():
             return (_NEVER,)
         checks = self._checks
         memories = [memory_of(array) for array in held]
@@ -341,7 +371,10 @@ class Reads:
         for place, array in enumerate(held):
             source, *others = self._sources.get(id(array), [None])
             alone = memories.count(memories[place]) == 1 and memories[place] not in self.read_memory
-            if source and alone and not others and checks[source].expected is array:
+            if not source or not alone or others:
+                continue
+            function, args, expected, _ = checks[source]
+            if expected is array and _attempt(function, *args) is array:
                 checks[source] = checks[source]._replace(expected=None, place=place)
                 replaceable.add(id(array))
         for key in self._inspected.keys() - replaceable:

@@ -6,6 +6,7 @@ Knowing more only spares checks and traces.
 """
 
 import functools
+import gc
 import io
 import types
 from collections import OrderedDict, defaultdict, namedtuple
@@ -24,6 +25,7 @@ class Among:
 
     def __init__(self, *parts: Any) -> None:
         self.parts = parts
+        self.members: Among | None = None
 
 
 class Group(Among):
@@ -42,6 +44,7 @@ _PLAIN = {*CONTAINERS, OrderedDict, defaultdict}
 _TYPE_ATTRIBUTES = {"shape", "dtype", "ndim", "size", "device", "itemsize"}
 _RECORDING_METHODS = {"append", "appendleft", "extend", "add", "write", "flush"}
 _REGROUPING = (reversed, iter, tuple, list)
+_WALKERS = tuple(map(type, (iter([]), iter(()), iter({}), iter({}.values()))))
 _BLIND = (isinstance, id, callable, print)
 _METHODS = (types.FunctionType, types.MethodDescriptorType, types.ClassMethodDescriptorType)
 _FIELD = type(namedtuple("_", "field").field)  # type: ignore[attr-defined]
@@ -123,14 +126,25 @@ class Operations:
         """What iterating over `item` gives."""
         if _is_traced(item):
             return _TRACED
-        if isinstance(item, Group):
-            return Among(*item.parts)
+        if isinstance(item, Among):
+            if item.members is None:  # A loop asks at each turn.
+                inner = map(self.members, self._unwrap([item]))
+                item.members = Among(*(item.parts if isinstance(item, Group) else inner))
+            return item.members
         if type(item) in _PLAIN or _find(type(item), "__iter__") is tuple.__iter__:
             return Among(*self._reads.items(item))
+        if isinstance(item, _WALKERS) and not self._reads.is_outside(item):
+            walked = (x for x in gc.get_referents(item) if isinstance(x, CONTAINERS))
+            return Among(*map(self.members, walked))
         return self.use(item)
 
-    def iterator(self, iterable: Any) -> Group:
-        return iterable if isinstance(iterable, Group) else Group(self.members(iterable))
+    def iterator(self, iterable: Any) -> Among:
+        if isinstance(iterable, Group):
+            return iterable
+        return Group(self.members(iterable))
+
+    def begin_loop(self, iterable: Any) -> Among:
+        return self._await() if self._enters(iterable, "__iter__") else self.iterator(iterable)
 
     def advance(self, iterator: Any) -> Among:
         """Each item of `zip` and the like is a group again, which is most often unpacked."""
@@ -190,7 +204,7 @@ class Operations:
             reads.adopt(found.__func__)
             return found.__get__(owner, kind)
         if owner is None:
-            return found
+            return found if isinstance(found, _METHODS) else self.use(found, kind)
         if isinstance(found, _METHODS) or type(found).__module__ == "tenon._jit":
             return found.__get__(owner, kind)
         if isinstance(found, property) and _is_followed_function(reads.adopt(found.fget)):
@@ -317,8 +331,10 @@ class Operations:
                 return self.length(args[0])
             self._reads.inspect(args[0])
             return UNKNOWN
-        if callee is getattr and len(args) == 2 and type(args[1]) is str:
-            return self.attribute(*args)
+        if (callee is getattr or callee is hasattr) and len(args) > 1 and type(args[1]) is str:
+            self.use(*args[2:])
+            found = self.attribute(*args[:2])
+            return UNKNOWN if found is ABSENT or callee is hasattr else found
         if not isinstance(callee, types.BuiltinFunctionType):
             return self.use(callee, *args)
 

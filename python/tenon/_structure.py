@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tenon._core import Tensor
 from tenon._program import Value
 
 ARRAY = object()  # Stands in a structure for an array.
@@ -15,6 +16,11 @@ _SIMPLE = (int, bool, str, type(None))
 
 def is_array(item: Any) -> bool:
     return hasattr(type(item), "__dlpack__") and not isinstance(item, np.generic)
+
+
+def is_frozen(array: Any) -> bool:
+    """Whether it is of a library whose arrays never change, such as JAX."""
+    return not hasattr(array, "__iadd__") and not isinstance(array, Tensor)
 
 
 class _Held(tuple):

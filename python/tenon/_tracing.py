@@ -16,7 +16,7 @@ from tenon import _core
 from tenon._program import Program, Value, refuse_matrix
 from tenon._reads import Reads, memory_of
 from tenon._runtime import ops
-from tenon._structure import is_array
+from tenon._structure import is_array, is_frozen
 
 _REFUSAL = "jit: an update in place cannot pass through a view {}; assign a new array instead"
 
@@ -95,6 +95,11 @@ class Tracing(Program):
                 "jit: an array that an op updates in place is also read by other code, which runs "
                 "only during the trace; pass it as an argument"
             )
+        if any(self.reads.has_changed(array) for array, _ in self._of_array.values()):
+            raise TypeError(
+                "jit: the function writes to an array after an op has taken it, and the op runs "
+                "later; give the op a copy, or pass the array as an argument"
+            )
         memories = (self._memories.get(id(value)) for value in self.values)
         return [at for at, memory in enumerate(memories) if memory and memory.version]
 
@@ -117,6 +122,8 @@ class Tracing(Program):
             is_updated and self._has_alias(item)
         ):
             raise TypeError("jit: an array that is updated in place shares memory with another")
+        if not is_updated and self.reads.has_changed(item):
+            return item  # It may change again before the program runs.
         if id(item) not in self._of_array:
             if self.by_reference and self.reads.is_outside(item):
                 self._of_array[id(item)] = item, self.add_input(f"held{len(self.arrays)}", item)
@@ -136,6 +143,8 @@ class Tracing(Program):
             if isinstance(source, Value):
                 self._note_view(results, source, _core.Op(name), list(args[1:]))
             return results
+        if not self._can_update():
+            return results
         several = isinstance(results, tuple)
         listed = list(results) if several else [results]
         for at, position in enumerate(tied):
@@ -154,8 +163,8 @@ class Tracing(Program):
         return result
 
     def _update(self, target: Value, result: Value) -> Value:
-        if not all(hasattr(array, "__iadd__") for array in self.arrays):
-            return result  # JAX's arrays never change.
+        if not self._can_update():
+            return result
         if id(target) in self._numbers:
             return self._computed(result)
         if result.dtype != target.dtype:
@@ -163,6 +172,10 @@ class Tracing(Program):
         if result.shape != target.shape:
             raise ValueError(f"an array of shape {target.shape} cannot take one of {result.shape}")
         return self._write(target, result)
+
+    def _can_update(self) -> bool:
+        """JAX's arrays never change."""
+        return not any(map(is_frozen, self.arrays))
 
     def _has_alias(self, array: Any) -> bool:
         others = (other for other, _ in self._of_array.values() if other is not array)

@@ -37,7 +37,7 @@ class Model(Base):
         self.ws, self.table = [np.ones(2), np.ones(2) * 2], {"w": np.ones(2), "k": 2.0}
         self.pair = collections.namedtuple("Pair", "w k")(np.ones(2), 2.0)
         self.axes, self.picks, self.tied = [0], np.array([0, 1]), self.w
-        self.slotted = Slotted()
+        self.slotted, self.layers = Slotted(), [(np.ones(2), np.ones(2))]
         self.slotted.w, self.slotted.k = np.ones(2), 2.0
     @property
     def weight(self):
@@ -120,6 +120,8 @@ def traces_to_follow(body, change):
         ("helper(x)", "helper.__kwdefaults__['w'] += 1"),
         ("m.b", "m.b += 1"),
         ("w, b = m.w, m.b\nreturn x * w + b", "m.b += 1"),
+        ("for w, b in m.layers:\n    x = x * w + b\nreturn x", "m.layers[0][0][:] = 3"),
+        ("tenon.stack([x * w for w in m.ws])", "m.ws[0] += 1"),
         ("for w in m.ws:\n    x = x * w\nreturn x", "m.ws[0] += 1"),
         ("for i, w in enumerate(m.ws):\n    x = x * w + i\nreturn x", "m.ws[0] += 1"),
         ("for name, w in m.table.items():\n    x = x * w\nreturn x", "m.table['w'] += 1"),
@@ -146,6 +148,7 @@ def test_a_weight_that_only_ops_read_changes_without_a_new_trace(body, change):
         ("x * eval('K')", "K = 4.0"),
         ("x * local.k", "local.k = 4.0"),
         ("x * weak().k", "m.k = 4.0"),
+        ("[x, m.ws[0] * 0], m.ws", "m.ws[0] = np.zeros(2)"),
         ("x * config.k", "config.k = 4.0"),
         ("x * vars(config)['k']", "config.k = 4.0"),
         ("x * vars(m)['k']", "m.k = 4.0"),
@@ -185,6 +188,7 @@ def test_a_weight_that_only_ops_read_changes_without_a_new_trace(body, change):
         ("x * m.weight + np.exp(m.weight)", "m.b += 1"),
         ("x * W + np.add(*[W, W])", "W += 1"),
         ("x * W + tenon.neg([W, W])[0]", "W += 1"),
+        ("for a, b in m.ws:\n    x = x * a\nreturn x * m.ws[0]", "m.ws[0] += 1"),
         ("a, b = W\nreturn x * W + a", "W += 1"),
         ("t = m.m.T\nreturn x @ m.m + t.sum()", "m.m += 1"),
         ("z = zip(m.ws)\nreturn x * m.ws[0] + np.sum(list(z))", "m.ws[0] += 1"),
@@ -250,6 +254,8 @@ def test_equal_arguments_may_hold_objects_that_change():
         "queue.append(queue.pop() + 1)\nreturn x * queue[0]",
         "m.count += 1\nreturn x * m.count",
         "counts[0] += 1\nreturn x * sum(counts)",
+        "y = x * m.w\nm.w = np.full(2, 5.0)\nreturn y",
+        "W[:] = 3\ny = x * W\nW[:] = 4\nreturn y + W",
         "x * next(counter)",
         "x + rng.normal(size=2)",
         "x + np.random.rand()",
@@ -313,6 +319,17 @@ def test_a_traced_array_cannot_be_stored(body, place):
     assert sys.gettrace() is tracer
 
 
+def test_an_array_cannot_be_overwritten_once_an_op_holds_it():
+    with pytest.raises(TypeError, match="writes to an array after an op has taken it"):
+        tenon.jit(world("y = x * m.w\nm.w += 1\nreturn y")["f"])(X)
+
+
+def test_a_generator_that_is_not_drawn_from_takes_no_trace():
+    pytest.importorskip("scipy.stats")
+    body = "from scipy import stats\nreturn x * W * stats.norm.ppf(0.9)"
+    assert traces_to_follow(body, "W += 1; np.random.rand()") == 1
+
+
 def test_a_container_among_the_arguments_cannot_be_changed():
     with pytest.raises(TypeError, match="changes a list or a dict"):
         tenon.jit(lambda state: state.update(w=state["w"] + 1))({"w": X})
@@ -325,11 +342,14 @@ def test_a_torch_module_follows_its_optimizer_and_its_state_dict():
     class Net(torch.nn.Module):
         def __init__(self):
             super().__init__()
-            self.layer = torch.nn.Linear(2, 2)
+            self.layers = torch.nn.ModuleList([torch.nn.Linear(2, 2)])
+            self.layer = self.layers[0]
 
         def forward(self, x):
             traces.append(1)
-            return x @ self.layer.weight.T + self.layer.bias
+            for layer in self.layers:
+                x = x @ layer.weight.T + layer.bias
+            return x
 
     torch.manual_seed(0)
     net, x = Net(), torch.ones(3, 2)
