@@ -55,6 +55,24 @@ static bool is_tab(const reader *read, yaml_mark_t mark)
     return false;
 }
 
+static int32_t line_at(const reader *read, size_t offset)
+{
+    int32_t line = 1;
+    for (size_t i = 0; i < offset && i < read->length; i++)
+        line += read->text[i] == '\n';
+    return line;
+}
+
+/* Text that is pasted from a web page has these. They look right, and may fail on a later line. */
+static void mention_no_break_space(const reader *read)
+{
+    const char *found = memmem(read->text, read->length, "\u00A0", strlen("\u00A0"));
+    if (found)
+        tn_error_append(read->document->error,
+                        "; line %d has a no-break space, which is not a space to YAML",
+                        line_at(read, (size_t)(found - read->text)));
+}
+
 static tn_status report_syntax(const reader *read)
 {
     const yaml_parser_t *parser = &read->parser;
@@ -62,8 +80,7 @@ static tn_status report_syntax(const reader *read)
         return tn_error_memory(read->document->error);
     int32_t line = (int32_t)parser->problem_mark.line + 1;
     if (parser->error == YAML_READER_ERROR) /* A fault in the encoding has only an offset. */
-        for (size_t i = 0; i < parser->problem_offset && i < read->length; i++)
-            line += read->text[i] == '\n';
+        line = line_at(read, parser->problem_offset);
     if (parser->error == YAML_SCANNER_ERROR && is_tab(read, parser->problem_mark))
         return tn_document_fail(read->document, line, "there is a tab here; YAML takes spaces");
     if (!parser->context)
@@ -75,8 +92,12 @@ static tn_status report_syntax(const reader *read)
 static tn_status advance(reader *read)
 {
     yaml_event_delete(&read->event);
-    if (!yaml_parser_parse(&read->parser, &read->event))
-        return report_syntax(read);
+    if (!yaml_parser_parse(&read->parser, &read->event)) {
+        tn_status status = report_syntax(read);
+        if (status == TN_INVALID)
+            mention_no_break_space(read);
+        return status;
+    }
     read->line = (int32_t)read->event.start_mark.line + 1;
     return TN_OK;
 }

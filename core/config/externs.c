@@ -69,13 +69,14 @@ static tn_status define_op(const entry *from, const char **out_name)
     const char *schema = text_of(from, OP);
     schema += strspn(schema, " \t\r\n");
     if (!strchr(schema, '(')) {
+        const tn_op *op;
+        TN_TRY(at(from, OP,
+                  tn_runtime_get_op(from->registrar->runtime, schema, &op, from->document->error)));
         for (int key = DOC; key < KEY_COUNT; key++)
             if (from->fields[key])
                 return FAIL_AT(from, key, "'%s' belongs with the op's schema", keys[key]);
-        const tn_op *op;
         *out_name = schema;
-        return at(from, OP,
-                  tn_runtime_get_op(from->registrar->runtime, schema, &op, from->document->error));
+        return TN_OK;
     }
 
     bool has_effects = false;

@@ -41,6 +41,10 @@ void tn_scan_write_expected(tn_scanner *scanner, const char *what)
 {
     if (tn_scan_peek(scanner) == '\0')
         tn_error_write(scanner->error, TN_INVALID, "expected %s, but the text ends", what);
+    else if (strncmp(scanner->at, "\u00A0", strlen("\u00A0")) == 0)
+        tn_error_write(scanner->error, TN_INVALID,
+                       "expected %s at column %td, but found a no-break space", what,
+                       scanner->at - scanner->text + 1);
     else
         tn_error_write(scanner->error, TN_INVALID, "expected %s at column %td, but found '%.24s'",
                        what, scanner->at - scanner->text + 1, scanner->at);

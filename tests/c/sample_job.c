@@ -9,6 +9,7 @@ const char *job_config(void)
                                   "  - op: m.hypot(f64[...] x, f64[...] y) -> f64[...]\n"
                                   "    library: &libm libm.so.6\n"
                                   "    header: math.h\n"
+                                  "    schema: m.hypot(f64[...] x, f64[...] y) -> f64[...]\n"
                                   "    prototype: double hypot(double, double)\n"
                                   "    call: hypot(x, y)\n"
                                   "  - op: m.frexp(f64[...] x) -> (f64[...] part, i32[...] power)\n"

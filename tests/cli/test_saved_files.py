@@ -88,6 +88,12 @@ def test_a_tab_in_a_config_file_is_named(run_tenon, folder):
     assert f"{config}:3: there is a tab" in run_tenon("list", "--config", config, status=1).stderr
 
 
+@pytest.mark.parametrize("place", ["library: libm", "f64[...] x"])
+def test_a_no_break_space_is_named(run_tenon, folder, place):
+    _, config = save(folder, b"", CONFIG.replace(place, place.replace(" ", "\xa0")).encode())
+    assert "no-break space" in run_tenon("list", "--config", config, status=1).stderr
+
+
 def test_python_reads_them(folder):
     pytest.importorskip("tenon")
     paths = save(folder, SAVED["Notepad"](PROGRAM), SAVED["Notepad"](CONFIG))
