@@ -3,7 +3,19 @@ plugin_folder = 'tenon-plugins'
 run_command('ln', '-sfn', '../plugins', meson.current_build_dir() / plugin_folder, check: true)
 
 core_sources = []
-foreach part : ['support', 'schema', 'registry', 'config', 'extern', 'ir', 'text', 'exec', 'trace']
+foreach part : [
+  'support',
+  'tensor',
+  'schema',
+  'registry',
+  'call',
+  'ir',
+  'text',
+  'plan',
+  'extern',
+  'config',
+  'trace',
+]
   subdir(part)
 endforeach
 

@@ -1,12 +1,12 @@
 /* Adding a node: fitting its arguments to the schema, and inferring its results. */
 #include "ir/program.h"
 
-#include "exec/copy.h"
-#include "exec/tensor.h"
 #include "registry/runtime.h"
 #include "schema/attr.h"
 #include "schema/element.h"
 #include "support/error.h"
+#include "tensor/copy.h"
+#include "tensor/tensor.h"
 
 typedef struct builder {
     tn_program *program;

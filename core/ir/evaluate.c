@@ -4,7 +4,7 @@
  * the run, which reports it in its place. */
 #include "ir/program.h"
 
-#include "exec/tensor.h"
+#include "tensor/tensor.h"
 
 /* A few lines of text can ask for any amount of work, so all of it is bounded. Elements are counted
  * over a node's operands and results. */

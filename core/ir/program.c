@@ -1,10 +1,10 @@
 /* A program's structure: its inputs, outputs, nodes and uses. */
 #include "ir/program.h"
 
-#include "exec/view.h"
 #include "registry/kernels.h"
 #include "schema/attr.h"
 #include "support/error.h"
+#include "tensor/view.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef TENON_IR_PROGRAM_H
 #define TENON_IR_PROGRAM_H
 
-#include "exec/signature.h"
+#include "call/signature.h"
 #include "registry/registry.h"
 
 /** One place that holds a value: an argument of a node, or an output of the program. */

@@ -1,9 +1,9 @@
 /* What a runtime takes from the machine and from TENON_* variables. */
-#include "exec/workers.h"
 #include "registry/runtime.h"
 #include "support/error.h"
 #include "support/quota.h"
 #include "support/scanner.h"
+#include "support/workers.h"
 
 #include <dlfcn.h>
 #include <limits.h>

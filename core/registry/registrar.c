@@ -1,8 +1,8 @@
 /* A registering callback's life, and the table of host functions that it is given. */
 #include "registry/registrar.h"
 
-#include "exec/runner.h"
 #include "ir/passes.h"
+#include "plan/runner.h"
 #include "registry/runtime.h"
 #include "support/error.h"
 

@@ -1,12 +1,12 @@
 #include "registry/runtime.h"
 
-#include "exec/blocks.h"
-#include "exec/workers.h"
 #include "ir/passes.h"
 #include "registry/loader.h"
 #include "registry/registrar.h"
 #include "support/error.h"
 #include "support/sized.h"
+#include "support/workers.h"
+#include "tensor/blocks.h"
 
 #include <stdio.h>
 #include <stdlib.h>

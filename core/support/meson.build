@@ -9,4 +9,5 @@ core_sources += files(
   'scanner.c',
   'sized.c',
   'suggest.c',
+  'workers.c',
 )

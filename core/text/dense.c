@@ -2,7 +2,7 @@
  * string (with a bit for each bool), and nothing at all if it is empty. */
 #include "text/dense.h"
 
-#include "exec/tensor.h"
+#include "tensor/tensor.h"
 #include "text/elements.h"
 #include "text/types.h"
 

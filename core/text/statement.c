@@ -1,8 +1,8 @@
 #include "text/statement.h"
 
-#include "exec/view.h"
 #include "registry/kernels.h"
 #include "schema/schema.h"
+#include "tensor/view.h"
 #include "text/operands.h"
 #include "text/types.h"
 

@@ -1,0 +1,12 @@
+core_sources += files(
+  'binding.c',
+  'context.c',
+  'eager.c',
+  'frame.c',
+  'invoke.c',
+  'layout.c',
+  'memory.c',
+  'repeat.c',
+  'signature.c',
+  'transfer.c',
+)

@@ -1,9 +1,0 @@
-/* The table "tenon.runner". */
-#ifndef TENON_EXEC_RUNNER_H
-#define TENON_EXEC_RUNNER_H
-
-#include <tenon/runner.h>
-
-extern const tn_runner tn_runner_functions;
-
-#endif

@@ -1,0 +1,6 @@
+core_sources += files(
+  'instance.c',
+  'plan.c',
+  'runner.c',
+  'steps.c',
+)

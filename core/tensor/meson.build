@@ -1,0 +1,6 @@
+core_sources += files(
+  'blocks.c',
+  'copy.c',
+  'tensor.c',
+  'view.c',
+)
