@@ -59,7 +59,6 @@ modules += {
     'copy.c',
     'creation.c',
     'elementwise.c',
-    'fold.c',
     'fusion/body.c',
     'fusion/groups.c',
     'fusion/kernel.c',
@@ -74,6 +73,7 @@ modules += {
     'passes.c',
     'plugin.c',
     'random.c',
+    'reduce_axes.c',
     'reduction.c',
     'take.c',
     'triangles.c',
@@ -85,7 +85,7 @@ modules += {
 
 cuda_modules += {
   'name': 'base_cuda',
-  'sources': files('cuda/fold.c', 'cuda/matmul.c', 'cuda/module.c'),
+  'sources': files('cuda/matmul.c', 'cuda/module.c', 'cuda/reduce_axes.c'),
   'kernels': files('cuda/kernels.cu'),
   'c_args': base_version,
   'libraries': ['cublas'],

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "base.h"
-#include "fold.h"
 #include "map.h"
+#include "reduce_axes.h"
 
 enum { AXIS, KEEPDIM };
 
@@ -15,11 +15,11 @@ static tn_status find_reduced_axes(tn_call *call, uint64_t *out_mask)
     return base_resolve_axes(call, &call->attrs[AXIS], call->inputs[0].rank, out_mask);
 }
 
-static tn_dtype result_dtype(base_fold_kind kind, tn_dtype dtype)
+static tn_dtype result_dtype(base_reduction kind, tn_dtype dtype)
 {
-    if (kind == FOLD_MAX || (dtype != TN_BOOL && !tn_dtype_is_integer(dtype)))
+    if (kind == REDUCE_MAX || (dtype != TN_BOOL && !tn_dtype_is_integer(dtype)))
         return dtype;
-    if (kind != FOLD_SUM)
+    if (kind != REDUCE_SUM)
         return TN_F64;
     return tn_dtype_is_unsigned(dtype) ? TN_U64 : TN_I64;
 }
@@ -36,7 +36,7 @@ static tn_status infer_unknown_axes(tn_call *call, tn_dtype dtype)
         &(tn_arg){TN_ARG_UNKNOWN, .count = call->attrs[KEEPDIM].i ? rank : rank - count});
 }
 
-static tn_status infer(tn_call *call, base_fold_kind kind)
+static tn_status infer(tn_call *call, base_reduction kind)
 {
     const tn_view *x = &call->inputs[0];
     tn_dtype dtype = result_dtype(kind, x->dtype);
@@ -51,7 +51,7 @@ static tn_status infer(tn_call *call, base_fold_kind kind)
     for (int32_t i = 0; i < x->rank; i++) {
         if (!base_has_axis(reduced, i))
             shape[rank++] = x->shape[i];
-        else if (kind == FOLD_MAX && x->shape[i] == 0)
+        else if (kind == REDUCE_MAX && x->shape[i] == 0)
             return tn_fail(call, TN_INVALID, "axis %d is empty, and so has no maximum", i);
         else if (call->attrs[KEEPDIM].i)
             shape[rank++] = 1;
@@ -59,15 +59,15 @@ static tn_status infer(tn_call *call, base_fold_kind kind)
     return tn_set_result(call, 0, dtype, rank, shape);
 }
 
-static tn_status run(tn_call *call, base_fold_kind kind)
+static tn_status run(tn_call *call, base_reduction kind)
 {
     static const double of_nothing[][2] = {
-        [FOLD_SUM] = {0, 0}, [FOLD_MEAN] = {NAN, NAN}, [FOLD_LOGSUMEXP] = {-INFINITY, 0}};
+        [REDUCE_SUM] = {0, 0}, [REDUCE_MEAN] = {NAN, NAN}, [REDUCE_LOGSUMEXP] = {-INFINITY, 0}};
     if (tn_view_count(&call->inputs[0]) == 0)
         return base_fill(call, call->outputs, TN_C128, of_nothing[kind]);
     uint64_t reduced;
     tn_status status = find_reduced_axes(call, &reduced);
-    return status ? status : base_fold(call, kind, reduced);
+    return status ? status : base_reduce_axes(call, kind, reduced);
 }
 
 #define CALLBACKS(op, kind)                                                                        \
@@ -80,10 +80,10 @@ static tn_status run(tn_call *call, base_fold_kind kind)
         return run(call, kind);                                                                    \
     }
 
-CALLBACKS(sum, FOLD_SUM)
-CALLBACKS(mean, FOLD_MEAN)
-CALLBACKS(max, FOLD_MAX)
-CALLBACKS(logsumexp, FOLD_LOGSUMEXP)
+CALLBACKS(sum, REDUCE_SUM)
+CALLBACKS(mean, REDUCE_MEAN)
+CALLBACKS(max, REDUCE_MAX)
+CALLBACKS(logsumexp, REDUCE_LOGSUMEXP)
 
 static tn_status sample_reduction(tn_sample *sample)
 {

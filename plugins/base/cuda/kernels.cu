@@ -71,8 +71,8 @@ template <typename T> struct Map {
     }
 };
 
-template <typename T> struct Fold {
-    base_gpu_fold job;
+template <typename T> struct Reduction {
+    base_gpu_reduction job;
 
     __device__ T element(int64_t start, int64_t index) const
     {
@@ -209,18 +209,18 @@ tn_status base_gpu_keep_triangle(tn_call *call, bool upper)
                                                      : keep_triangle<uint32_t>(call, upper);
 }
 
-tn_status base_gpu_run_fold(tn_call *call, const base_gpu_fold *job)
+tn_status base_gpu_run_reduction(tn_call *call, const base_gpu_reduction *job)
 {
     int64_t count = job->rows * job->parts;
     switch (job->computed) {
     case TN_I64:
-        return tn_cuda_for(call, count, Fold<int64_t>{*job});
+        return tn_cuda_for(call, count, Reduction<int64_t>{*job});
     case TN_U64:
-        return tn_cuda_for(call, count, Fold<uint64_t>{*job});
+        return tn_cuda_for(call, count, Reduction<uint64_t>{*job});
     case TN_F64:
-        return tn_cuda_for(call, count, Fold<double>{*job});
+        return tn_cuda_for(call, count, Reduction<double>{*job});
     default:
-        return tn_cuda_for(call, count, Fold<Complex<double>>{*job});
+        return tn_cuda_for(call, count, Reduction<Complex<double>>{*job});
     }
 }
 

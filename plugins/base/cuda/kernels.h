@@ -63,12 +63,17 @@ TN_EXTERN_C tn_status base_gpu_fill(tn_call *call, int64_t count, int64_t step, 
 /** Does a call of base.tril or base.triu. */
 TN_EXTERN_C tn_status base_gpu_keep_triangle(tn_call *call, bool upper);
 
-typedef enum base_gpu_fold_kind { GPU_SUM, GPU_MEAN, GPU_MAX, GPU_LOGSUMEXP } base_gpu_fold_kind;
+typedef enum base_gpu_reduction_kind {
+    GPU_SUM,
+    GPU_MEAN,
+    GPU_MAX,
+    GPU_LOGSUMEXP
+} base_gpu_reduction_kind;
 
 /** One pass of a reduction. At each of the `rows` points of `kept`, it deals the `length` points of
  * `reduced` out into `parts` parts, and reduces each. */
-typedef struct base_gpu_fold {
-    base_gpu_fold_kind kind;
+typedef struct base_gpu_reduction {
+    base_gpu_reduction_kind kind;
     tn_dtype computed; /**< Not f32 or c64. */
     bool by_rows;      /**< Whether `out` is [rows, parts], rather than [parts, rows]. */
     int64_t rows;
@@ -79,9 +84,9 @@ typedef struct base_gpu_fold {
     base_gpu_array in;
     base_space kept;
     base_space reduced;
-} base_gpu_fold;
+} base_gpu_reduction;
 
-TN_EXTERN_C tn_status base_gpu_run_fold(tn_call *call, const base_gpu_fold *job);
+TN_EXTERN_C tn_status base_gpu_run_reduction(tn_call *call, const base_gpu_reduction *job);
 
 /** Each element of `out` is a sum of `length` products. Their first factors are at its point of
  * `space`, and the next ones `steps` further. */

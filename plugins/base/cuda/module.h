@@ -7,7 +7,7 @@
 #include "kernels.h"
 
 /** Does a call of one of the reductions. */
-tn_status base_gpu_reduce(tn_call *call, base_gpu_fold_kind kind);
+tn_status base_gpu_reduce(tn_call *call, base_gpu_reduction_kind kind);
 
 void base_gpu_add_matmul(tn_registrar *registrar);
 

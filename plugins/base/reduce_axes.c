@@ -1,7 +1,7 @@
 /* The kept axes are cut into blocks of results, and the reduced axes into leaves. One block and
  * one leaf make a tile of the input: a plane, which a loop reduces along whichever of its two
  * directions suits the memory. A tree then combines the leaves of each block. */
-#include "fold.h"
+#include "reduce_axes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,10 +24,10 @@ enum {
 
 enum { IN, OUT }; /* The operands of the index spaces. */
 
-typedef struct folding {
+typedef struct reducing {
     tn_call *call;
     const base_loops *loops;
-    base_fold_kind kind;
+    base_reduction kind;
     tn_dtype dtype; /* Of the totals. */
     int64_t size;
     base_map_fn convert; /* From the input's dtype; NULL if that is the same. */
@@ -42,11 +42,11 @@ typedef struct folding {
     int64_t tile_bytes;
     int64_t row_bytes;
     char *branch_totals;
-} folding;
+} reducing;
 
 /* One pass over the elements of one block. */
 typedef struct pass {
-    const folding *job;
+    const reducing *job;
     const base_reducer *reducer;
     const char *in;
     int64_t width;
@@ -62,7 +62,7 @@ static base_plane dense_plane(const void *data, const base_plane *like)
 /* Returns the tile with dense rows in the totals' dtype, which is in `scratch` if it has to be. */
 static base_plane load_tile(const pass *work, base_plane tile, char *scratch)
 {
-    const folding *job = work->job;
+    const reducing *job = work->job;
     const base_loops *loops = job->loops;
     char *first = scratch;
     char *second = first + job->tile_bytes;
@@ -94,9 +94,9 @@ static base_plane load_tile(const pass *work, base_plane tile, char *scratch)
     return tile;
 }
 
-static void fold_leaf(const pass *work, int64_t index, char *out, char *scratch)
+static void reduce_leaf(const pass *work, int64_t index, char *out, char *scratch)
 {
-    const folding *job = work->job;
+    const reducing *job = work->job;
     base_piece leaf = base_pieces_get(&job->leaves, index);
     const char *in = work->in + leaf.offsets.of[IN] * tn_dtype_size(job->call->inputs[0].dtype);
     int64_t kept = job->blocks.axis.strides[IN];
@@ -113,58 +113,58 @@ static void combine(const pass *work, char *out, const char *totals, int64_t cou
     work->reducer->each_column(out, &(base_plane){totals, count, work->width, stride, 1});
 }
 
-static tn_status fold_tree(const pass *work, int64_t begin, int64_t end, char *out, char *scratch,
-                           char *level)
+static tn_status reduce_tree(const pass *work, int64_t begin, int64_t end, char *out, char *scratch,
+                             char *level)
 {
     if (end - begin == 1) {
-        fold_leaf(work, begin, out, scratch);
+        reduce_leaf(work, begin, out, scratch);
         return TN_OK;
     }
     if (end - begin > POLLED_LEAVES && tn_poll(work->job->call))
         return TN_CANCELLED;
     int64_t row_bytes = work->job->row_bytes;
     int64_t middle = begin + (end - begin) / 2;
-    tn_status status = fold_tree(work, begin, middle, level, scratch, level + 2 * row_bytes);
+    tn_status status = reduce_tree(work, begin, middle, level, scratch, level + 2 * row_bytes);
     if (!status)
-        status = fold_tree(work, middle, end, level + row_bytes, scratch, level + 2 * row_bytes);
+        status = reduce_tree(work, middle, end, level + row_bytes, scratch, level + 2 * row_bytes);
     if (!status)
         combine(work, out, level, 2);
     return status;
 }
 
-static char *level_at(const folding *job, char *scratch, int64_t depth)
+static char *level_at(const reducing *job, char *scratch, int64_t depth)
 {
     return scratch + 3 * job->tile_bytes + 2 * depth * job->row_bytes;
 }
 
-static tn_status fold_branches(void *data, int64_t begin, int64_t end, int32_t thread)
+static tn_status reduce_branches(void *data, int64_t begin, int64_t end, int32_t thread)
 {
     const pass *work = data;
-    const folding *job = work->job;
+    const reducing *job = work->job;
     char *scratch = job->scratch + thread * job->scratch_bytes;
     int64_t leaves = job->leaves.count;
     tn_status status = TN_OK;
     for (int64_t i = begin; !status && i < end; i++)
-        status = fold_tree(work, leaves * i / job->branches, leaves * (i + 1) / job->branches,
-                           job->branch_totals + i * job->row_bytes, scratch,
-                           level_at(job, scratch, BLOCK_LEVELS));
+        status = reduce_tree(work, leaves * i / job->branches, leaves * (i + 1) / job->branches,
+                             job->branch_totals + i * job->row_bytes, scratch,
+                             level_at(job, scratch, BLOCK_LEVELS));
     return status;
 }
 
 static tn_status run_pass(pass *work, char *out, char *scratch)
 {
-    const folding *job = work->job;
+    const reducing *job = work->job;
     if (job->branches == 1)
-        return fold_tree(work, 0, job->leaves.count, out, scratch,
-                         level_at(job, scratch, BLOCK_LEVELS));
-    tn_status status = tn_parallel_for(job->call, job->branches, 1, fold_branches, work);
+        return reduce_tree(work, 0, job->leaves.count, out, scratch,
+                           level_at(job, scratch, BLOCK_LEVELS));
+    tn_status status = tn_parallel_for(job->call, job->branches, 1, reduce_branches, work);
     if (!status)
         combine(work, out, job->branch_totals, job->branches);
     return status;
 }
 
 /* An infinite maximum would turn itself into NaN. Without a shift, it gives the right result. */
-static void clear_infinities(const folding *job, void *shifts, int64_t count)
+static void clear_infinities(const reducing *job, void *shifts, int64_t count)
 {
     for (int64_t i = 0; i < count; i++) {
         if (job->dtype == TN_F32 && isinf(((float *)shifts)[i]))
@@ -174,7 +174,7 @@ static void clear_infinities(const folding *job, void *shifts, int64_t count)
     }
 }
 
-static void divide_by_count(const folding *job, char *out, const char *totals, int64_t width)
+static void divide_by_count(const reducing *job, char *out, const char *totals, int64_t width)
 {
     tn_dtype real = tn_dtype_real(job->dtype);
     int64_t count = base_space_count(&job->leaves.outer) * job->leaves.axis.size;
@@ -187,7 +187,7 @@ static void divide_by_count(const folding *job, char *out, const char *totals, i
                                                  operands);
 }
 
-static double number_at(const folding *job, const void *row, int64_t index)
+static double number_at(const reducing *job, const void *row, int64_t index)
 {
     return job->dtype == TN_F32 ? ((const float *)row)[index] : ((const double *)row)[index];
 }
@@ -204,7 +204,7 @@ static bool is_delicate(const pass *work, const char *totals, int64_t index)
  * terms apart from the 1. */
 static tn_status take_logarithms(pass *work, char *totals, char *scratch)
 {
-    const folding *job = work->job;
+    const reducing *job = work->job;
     char *remainders = level_at(job, scratch, 1);
     char *logarithms = remainders + job->row_bytes;
     base_apply(job->loops->functions->log[base_slot(job->dtype)], work->width, logarithms, totals);
@@ -229,15 +229,15 @@ static tn_status take_logarithms(pass *work, char *totals, char *scratch)
 /* Turns a block's totals into results, and stores them. */
 static void finish(const pass *work, const char *totals, int64_t offset, char *scratch)
 {
-    const folding *job = work->job;
+    const reducing *job = work->job;
     const base_loops *loops = job->loops;
     const tn_view *out = &job->call->outputs[0];
     char *second = scratch + job->tile_bytes;
     int32_t slot = base_slot(job->dtype);
-    if (job->kind == FOLD_MEAN) {
+    if (job->kind == REDUCE_MEAN) {
         divide_by_count(job, second, totals, work->width);
         totals = second;
-    } else if (job->kind == FOLD_LOGSUMEXP) {
+    } else if (job->kind == REDUCE_LOGSUMEXP) {
         loops->arithmetic->add[slot](work->width, second,
                                      (base_operand[]){{totals, DENSE}, {work->shifts, DENSE}});
         totals = second;
@@ -254,7 +254,7 @@ static void finish(const pass *work, const char *totals, int64_t offset, char *s
     loops->gather->by_size[size]((char *)out->data + offset * size, stride, &results);
 }
 
-static tn_status fold_block(const folding *job, int64_t index, char *scratch)
+static tn_status reduce_block(const reducing *job, int64_t index, char *scratch)
 {
     const tn_view *in = &job->call->inputs[0];
     const base_reduce_loops *reducers = job->loops->reduce;
@@ -265,7 +265,7 @@ static tn_status fold_block(const folding *job, int64_t index, char *scratch)
                  .reducer = &reducers->max[slot],
                  .in = (const char *)in->data + block.offsets.of[IN] * tn_dtype_size(in->dtype),
                  .width = block.length};
-    if (job->kind == FOLD_LOGSUMEXP) {
+    if (job->kind == REDUCE_LOGSUMEXP) {
         char *shifts = totals + job->row_bytes;
         tn_status status = run_pass(&work, shifts, scratch);
         if (status)
@@ -273,7 +273,7 @@ static tn_status fold_block(const folding *job, int64_t index, char *scratch)
         clear_infinities(job, shifts, work.width);
         work.shifts = shifts;
     }
-    if (job->kind != FOLD_MAX)
+    if (job->kind != REDUCE_MAX)
         work.reducer = &reducers->sum[slot];
     tn_status status = run_pass(&work, totals, scratch);
     if (!status && work.shifts)
@@ -283,17 +283,17 @@ static tn_status fold_block(const folding *job, int64_t index, char *scratch)
     return status;
 }
 
-static tn_status fold_blocks(void *data, int64_t begin, int64_t end, int32_t thread)
+static tn_status reduce_blocks(void *data, int64_t begin, int64_t end, int32_t thread)
 {
-    const folding *job = data;
+    const reducing *job = data;
     tn_status status = TN_OK;
     for (int64_t index = begin; !status && index < end; index++)
-        status = fold_block(job, index, job->scratch + thread * job->scratch_bytes);
+        status = reduce_block(job, index, job->scratch + thread * job->scratch_bytes);
     return status;
 }
 
 /* Sorts the input's axes into kept and reduced ones, each with the longest strides first. */
-static void split_axes(folding *job, uint64_t reduced)
+static void split_axes(reducing *job, uint64_t reduced)
 {
     const tn_view *in = &job->call->inputs[0];
     base_axis axes[TN_MAX_RANK];
@@ -324,7 +324,7 @@ static base_axis take_side(base_space *space)
     return base_space_take_last(space);
 }
 
-static void plan_tiles(folding *job)
+static void plan_tiles(reducing *job)
 {
     base_axis kept = job->blocks.axis = take_side(&job->blocks.outer);
     base_axis reduced = job->leaves.axis = take_side(&job->leaves.outer);
@@ -333,8 +333,8 @@ static void plan_tiles(folding *job)
     else
         job->by_rows = llabs(reduced.strides[IN]) < llabs(kept.strides[IN]);
 
-    bool buffered = job->convert || job->kind == FOLD_LOGSUMEXP || kept.strides[IN] != 1;
-    bool exact = job->kind == FOLD_MAX || tn_dtype_is_integer(job->dtype);
+    bool buffered = job->convert || job->kind == REDUCE_LOGSUMEXP || kept.strides[IN] != 1;
+    bool exact = job->kind == REDUCE_MAX || tn_dtype_is_integer(job->dtype);
     if (job->by_rows && exact && !job->convert && reduced.strides[IN] == 1) {
         /* Nothing rounds and nothing is buffered, so only the threads have a use for tiles. */
         int64_t grain = GRAIN_BYTES / job->size;
@@ -355,7 +355,7 @@ static int64_t whole_cache_lines(int64_t bytes)
     return base_parts(bytes, 64) * 64;
 }
 
-static bool allocate_scratch(folding *job, int64_t threads)
+static bool allocate_scratch(reducing *job, int64_t threads)
 {
     int64_t levels = BLOCK_LEVELS + 1 + 64 - __builtin_clzll((uint64_t)job->leaves.count);
     int64_t tile = base_min(TILE, job->blocks.length * job->leaves.length);
@@ -370,10 +370,10 @@ static bool allocate_scratch(folding *job, int64_t threads)
     return true;
 }
 
-tn_status base_fold(tn_call *call, base_fold_kind kind, uint64_t axes)
+tn_status base_reduce_axes(tn_call *call, base_reduction kind, uint64_t axes)
 {
     const tn_view *in = &call->inputs[0];
-    folding job; /* Too large to clear on each call. */
+    reducing job; /* Too large to clear on each call. */
     job.call = call;
     job.loops = call->data;
     job.kind = kind;
@@ -384,7 +384,7 @@ tn_status base_fold(tn_call *call, base_fold_kind kind, uint64_t axes)
     plan_tiles(&job);
 
     /* The exponential makes an element cost several times what reading it does. */
-    int64_t grain = GRAIN_BYTES / (job.size * (kind == FOLD_LOGSUMEXP ? 4 : 1));
+    int64_t grain = GRAIN_BYTES / (job.size * (kind == REDUCE_LOGSUMEXP ? 4 : 1));
     int64_t per_block = tn_view_count(in) / job.blocks.count;
     job.branches = 1;
     if (job.blocks.count < ENOUGH_BLOCKS)
@@ -395,6 +395,6 @@ tn_status base_fold(tn_call *call, base_fold_kind kind, uint64_t axes)
     if (!allocate_scratch(&job, threaded ? call->thread_count : 1))
         return TN_OUT_OF_MEMORY;
     if (!threaded || job.branches > 1)
-        return fold_blocks(&job, 0, job.blocks.count, 0);
-    return tn_parallel_for(call, job.blocks.count, block_grain, fold_blocks, &job);
+        return reduce_blocks(&job, 0, job.blocks.count, 0);
+    return tn_parallel_for(call, job.blocks.count, block_grain, reduce_blocks, &job);
 }

@@ -25,7 +25,7 @@ static int64_t innermost_step(const base_space *space)
     return space->rank > 0 ? llabs(space->axes[space->rank - 1].strides[0]) : INT64_MAX;
 }
 
-static void describe_operand(const tn_call *call, base_gpu_fold *job)
+static void describe_operand(const tn_call *call, base_gpu_reduction *job)
 {
     const tn_view *x = &call->inputs[0];
     job->in = base_gpu_array_of(x);
@@ -40,7 +40,7 @@ static void describe_operand(const tn_call *call, base_gpu_fold *job)
 }
 
 /* Makes the job read what it has just written. */
-static void climb(base_gpu_fold *job)
+static void climb(base_gpu_reduction *job)
 {
     job->in = job->out;
     job->length = job->parts;
@@ -57,29 +57,30 @@ static tn_dtype total_dtype(tn_dtype result)
     return tn_dtype_is_float(result) ? TN_F64 : base_gpu_computed(result);
 }
 
-static tn_status reduce_nothing(tn_call *call, base_gpu_fold_kind kind)
+static tn_status reduce_nothing(tn_call *call, base_gpu_reduction_kind kind)
 {
     static const double results[] = {[GPU_SUM] = 0, [GPU_MEAN] = NAN, [GPU_LOGSUMEXP] = -INFINITY};
     return base_gpu_fill(call, tn_view_count(call->outputs), 1, tn_arg_float(results[kind]));
 }
 
-tn_status base_gpu_reduce(tn_call *call, base_gpu_fold_kind kind)
+tn_status base_gpu_reduce(tn_call *call, base_gpu_reduction_kind kind)
 {
     if (tn_view_count(&call->inputs[0]) == 0)
         return reduce_nothing(call, kind);
 
-    base_gpu_fold job = {.kind = kind, .computed = total_dtype(call->outputs->dtype), .divisor = 1};
+    base_gpu_reduction job = {
+        .kind = kind, .computed = total_dtype(call->outputs->dtype), .divisor = 1};
     describe_operand(call, &job);
     int64_t whole_length = job.length;
     while ((job.parts = base_parts(job.length, BRANCHES)) > 1) {
         int64_t bytes = job.rows * job.parts * tn_dtype_size(job.computed);
         job.out = (base_gpu_array){tn_workspace(call, bytes), job.computed};
-        tn_status status = job.out.data ? base_gpu_run_fold(call, &job) : TN_OUT_OF_MEMORY;
+        tn_status status = job.out.data ? base_gpu_run_reduction(call, &job) : TN_OUT_OF_MEMORY;
         if (status)
             return status;
         climb(&job);
     }
     job.out = base_gpu_array_of(call->outputs);
     job.divisor = kind == GPU_MEAN ? (double)whole_length : 1;
-    return base_gpu_run_fold(call, &job);
+    return base_gpu_run_reduction(call, &job);
 }
