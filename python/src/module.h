@@ -49,8 +49,9 @@ static inline void tn_py_set_item(PyObject **tuple, Py_ssize_t index, PyObject *
 /** Lends what this thread has put in a ContextVar; None if it has put nothing there. */
 PyObject *tn_py_variable(PyObject *variable);
 
-/** The bytes that stand for the arrays' types and the ops' definitions; None if one is no array. */
-PyObject *tn_py_array_types(PyObject *const *args, Py_ssize_t count);
+/** The bytes that stand for the arrays' types and the ops' definitions; None if one is no array.
+ * If `likely`, which may be NULL, has those bytes, it gives that object. */
+PyObject *tn_py_array_types(PyObject *const *args, Py_ssize_t count, PyObject *likely);
 
 /** Drops a reference. Threads: any, with or without the GIL. */
 void tn_py_release(void *object);

@@ -3,11 +3,19 @@
  * A trace is a _Trace of tenon._jit, and a check is a Check of tenon._reads. */
 #include "program.h"
 
+#include <structmember.h>
+
 enum { TRACE_RUN, TRACE_CHECKS, TRACE_HELD, TRACE_HELD_TYPES };
 enum { CHECK_FUNCTION, CHECK_ARGS, CHECK_EXPECTED, CHECK_PLACE };
 
+typedef struct replayer {
+    PyObject_HEAD
+    vectorcallfunc vectorcall;
+    PyObject *cache; /* From each key to a tuple of traces. */
+    PyObject *last;  /* The last key and its traces, which spare a call making and finding them. */
+} replayer;
+
 static PyObject *stale; /* What a call gives when the function must be traced. */
-static PyObject *cache_name;
 static PyObject *call_name;
 
 /* Whether no trace could tell the two apart. Unlike `==`, it runs no code of the user's. */
@@ -64,79 +72,143 @@ static bool still_holds(PyObject *trace, PyObject **held, Py_ssize_t held_count)
     if (held_count == 0)
         return true;
 
-    PyObject *types = tn_py_array_types(held, held_count);
-    bool same = types && is_same(types, PyTuple_GET_ITEM(trace, TRACE_HELD_TYPES));
+    PyObject *expected = PyTuple_GET_ITEM(trace, TRACE_HELD_TYPES);
+    PyObject *types = tn_py_array_types(held, held_count, expected);
     Py_XDECREF(types);
-    return same;
+    return types == expected;
 }
 
-static PyObject *try_trace(PyObject *trace, PyObject *arrays)
+/* `inputs` has the arguments' arrays, and then the held ones, which the checks may replace. */
+static PyObject *run_if_valid(PyObject *trace, PyObject **inputs, Py_ssize_t count,
+                              Py_ssize_t held_count)
 {
-    /* With nothing held this is `arrays` itself, and otherwise a new tuple that we may change. */
+    if (!still_holds(trace, inputs + count, held_count))
+        return PyErr_Occurred() ? NULL : Py_NewRef(stale);
+    return PyObject_Vectorcall(PyTuple_GET_ITEM(trace, TRACE_RUN), inputs,
+                               (size_t)(count + held_count), NULL);
+}
+
+static PyObject *try_trace(PyObject *trace, PyObject *const *arrays, Py_ssize_t count)
+{
     PyObject *held = PyTuple_GET_ITEM(trace, TRACE_HELD);
-    Py_ssize_t count = PyTuple_GET_SIZE(arrays);
     Py_ssize_t held_count = PyTuple_GET_SIZE(held);
-    PyObject *inputs = held_count ? PyTuple_New(count + held_count) : Py_NewRef(arrays);
+    if (held_count == 0)
+        return run_if_valid(trace, (PyObject **)arrays, count, 0);
+
+    PyObject *inputs = PyTuple_New(count + held_count);
     if (!inputs)
         return NULL;
-    PyObject **items = PySequence_Fast_ITEMS(inputs);
-    for (Py_ssize_t i = 0; held_count && i < count + held_count; i++)
-        items[i] =
-            Py_NewRef(i < count ? PyTuple_GET_ITEM(arrays, i) : PyTuple_GET_ITEM(held, i - count));
-
-    PyObject *result = NULL;
-    if (still_holds(trace, items + count, held_count))
-        result = PyObject_Call(PyTuple_GET_ITEM(trace, TRACE_RUN), inputs, NULL);
-    else if (!PyErr_Occurred())
-        result = Py_NewRef(stale);
+    for (Py_ssize_t i = 0; i < count + held_count; i++)
+        PyTuple_SET_ITEM(inputs, i,
+                         Py_NewRef(i < count ? arrays[i] : PyTuple_GET_ITEM(held, i - count)));
+    PyObject *result = run_if_valid(trace, PySequence_Fast_ITEMS(inputs), count, held_count);
     Py_DECREF(inputs);
     return result;
 }
 
-static PyObject *try_traces(PyObject *self, PyObject *key, PyObject *arrays)
+/* Takes `traces`, which is NULL if the cache has none or has raised an exception. */
+static PyObject *try_traces(PyObject *traces, PyObject *const *arrays, Py_ssize_t count)
 {
-    PyObject *cache = PyObject_GetAttr(self, cache_name);
-    PyObject *traces = cache ? Py_XNewRef(PyDict_GetItemWithError(cache, key)) : NULL;
-    Py_XDECREF(cache);
     if (!traces)
         return PyErr_Occurred() ? NULL : Py_NewRef(stale);
 
     PyObject *result = Py_NewRef(stale);
     for (Py_ssize_t i = 0; result == stale && i < PyTuple_GET_SIZE(traces); i++)
-        Py_SETREF(result, try_trace(PyTuple_GET_ITEM(traces, i), arrays));
+        Py_SETREF(result, try_trace(PyTuple_GET_ITEM(traces, i), arrays, count));
     Py_DECREF(traces);
     return result;
 }
 
-static PyObject *replayer_replay(PyObject *self, PyObject *args)
+static PyObject *replayer_replay(PyObject *self, PyObject *const *args, Py_ssize_t count)
 {
-    PyObject *key = NULL;
-    PyObject *arrays = NULL;
-    if (!PyArg_ParseTuple(args, "OO!:replay", &key, &PyTuple_Type, &arrays))
-        return NULL;
-    return try_traces(self, key, arrays);
+    if (count < 1)
+        return PyErr_Format(PyExc_TypeError, "_replay() takes a key");
+    PyObject *traces = PyDict_GetItemWithError(((replayer *)self)->cache, args[0]);
+    return try_traces(Py_XNewRef(traces), args + 1, count - 1);
 }
 
 /* Most calls pass nothing but arrays, by position, and their key is the types of those. */
-static PyObject *replayer_call(PyObject *self, PyObject *args, PyObject *keywords)
+static PyObject *find_positional(replayer *self, PyObject *const *args, Py_ssize_t count)
 {
-    if ((!keywords || PyDict_GET_SIZE(keywords) == 0) && !tn_py_open_program()) {
-        PyObject *key = tn_py_array_types(PySequence_Fast_ITEMS(args), PyTuple_GET_SIZE(args));
-        PyObject *result = key ? try_traces(self, key, args) : NULL;
-        Py_XDECREF(key);
+    PyObject *last = Py_XNewRef(self->last); /* Looking at an array may run Python code. */
+    PyObject *last_key = last ? PyTuple_GET_ITEM(last, 0) : NULL;
+    PyObject *key = tn_py_array_types(args, count, last_key);
+    PyObject *traces = NULL;
+    if (key && key == last_key) {
+        traces = Py_NewRef(PyTuple_GET_ITEM(last, 1));
+    } else if (key && (traces = Py_XNewRef(PyDict_GetItemWithError(self->cache, key)))) {
+        PyObject *pair = PyTuple_Pack(2, key, traces);
+        if (!pair)
+            Py_CLEAR(traces);
+        Py_XSETREF(self->last, pair);
+    }
+    Py_XDECREF(key);
+    Py_XDECREF(last);
+    return traces;
+}
+
+static PyObject *replayer_call(PyObject *self, PyObject *const *args, size_t count,
+                               PyObject *keywords)
+{
+    if ((!keywords || PyTuple_GET_SIZE(keywords) == 0) && !tn_py_open_program()) {
+        Py_ssize_t given = PyVectorcall_NARGS(count);
+        PyObject *result = try_traces(find_positional((replayer *)self, args, given), args, given);
         if (result != stale)
             return result;
         Py_DECREF(result);
     }
 
     PyObject *method = PyObject_GetAttr(self, call_name);
-    PyObject *result = method ? PyObject_Call(method, args, keywords) : NULL;
+    PyObject *result = method ? PyObject_Vectorcall(method, args, count, keywords) : NULL;
+    Py_CLEAR(((replayer *)self)->last); /* That may have changed the cache. */
     Py_XDECREF(method);
     return result;
 }
 
+static PyObject *replayer_new(PyTypeObject *type, PyObject *Py_UNUSED(args),
+                              PyObject *Py_UNUSED(keywords))
+{
+    type->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL; /* Before Python 3.12, no subclass inherits it. */
+    replayer *self = (replayer *)type->tp_alloc(type, 0);
+    if (!self)
+        return NULL;
+    self->vectorcall = replayer_call;
+    self->cache = PyDict_New();
+    if (!self->cache)
+        Py_CLEAR(self);
+    return (PyObject *)self;
+}
+
+static int replayer_traverse(PyObject *self, visitproc visit, void *arg)
+{
+    Py_VISIT(((replayer *)self)->cache);
+    Py_VISIT(((replayer *)self)->last);
+    return 0;
+}
+
+static int replayer_clear(PyObject *self)
+{
+    Py_CLEAR(((replayer *)self)->last);
+    return 0;
+}
+
+static void replayer_dealloc(PyObject *object)
+{
+    replayer *self = (replayer *)object;
+    PyObject_GC_UnTrack(object);
+    Py_XDECREF(self->cache);
+    Py_XDECREF(self->last);
+    Py_TYPE(object)->tp_free(object);
+}
+
 static PyMethodDef methods[] = {
-    {"_replay", replayer_replay, METH_VARARGS, "Takes a key and the arrays. It may give STALE."},
+    {"_replay", TN_PY_FUNCTION(replayer_replay), METH_FASTCALL,
+     "Takes a key and then the arrays. It may give STALE."},
+    {0},
+};
+
+static PyMemberDef members[] = {
+    {"_cache", T_OBJECT, offsetof(replayer, cache), READONLY, NULL},
     {0},
 };
 
@@ -144,18 +216,33 @@ static PyTypeObject replayer_type = {
     .ob_base = TN_PY_TYPE_HEAD,
     .tp_name = "tenon._core.Replayer",
     .tp_doc = "Runs a trace from the dict `_cache`, or leaves the call to the method `_call`.",
-    .tp_basicsize = sizeof(PyObject),
-    .tp_flags = Py_TPFLAGS_BASETYPE,
-    .tp_new = PyType_GenericNew,
-    .tp_call = replayer_call,
+    .tp_basicsize = sizeof(replayer),
+    .tp_flags = Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_HAVE_VECTORCALL,
+    .tp_vectorcall_offset = offsetof(replayer, vectorcall),
+    .tp_call = PyVectorcall_Call,
+    .tp_new = replayer_new,
+    .tp_traverse = replayer_traverse,
+    .tp_clear = replayer_clear,
+    .tp_dealloc = replayer_dealloc,
     .tp_methods = methods,
+    .tp_members = members,
 };
+
+/* Every trace checks this, and `getattr` would take a fifth of the smallest call. */
+static PyObject *code_of(PyObject *Py_UNUSED(module), PyObject *function)
+{
+    return Py_XNewRef(PyFunction_GetCode(function));
+}
 
 bool tn_py_add_replay(PyObject *module)
 {
-    cache_name = PyUnicode_InternFromString("_cache");
+    static PyMethodDef functions[] = {
+        {"code_of", code_of, METH_O, "A function's `__code__`."},
+        {0},
+    };
     call_name = PyUnicode_InternFromString("_call");
-    stale = cache_name && call_name ? PyObject_CallNoArgs((PyObject *)&PyBaseObject_Type) : NULL;
+    stale = call_name ? PyObject_CallNoArgs((PyObject *)&PyBaseObject_Type) : NULL;
     return PyModule_AddObjectRef(module, "STALE", stale) == 0 &&
+           PyModule_AddFunctions(module, functions) == 0 &&
            PyModule_AddType(module, &replayer_type) == 0;
 }

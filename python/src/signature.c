@@ -25,20 +25,42 @@ enum {
     FEW_ARRAYS = 16,
 };
 
-static char *append_type(char *end, PyObject *array)
+static char *append_view(char *end, PyObject *array, const tn_view *view)
 {
-    tn_tensor *tensor = tn_py_import(array, 0, &(tn_py_origin){0});
-    if (!tensor)
-        return NULL;
-
-    const tn_view *view = tn_tensor_view(tensor);
     uintptr_t library = (uintptr_t)Py_TYPE(array);
     end = mempcpy(end, &library, sizeof library);
     end = mempcpy(end, (const char *)view + offsetof(tn_view, device), HEAD_BYTES);
     for (int32_t axis = 0; axis < view->rank; axis++)
         end = mempcpy(end, &view->shape[axis], sizeof(int64_t));
+    return end;
+}
+
+static char *append_type(char *end, PyObject *array)
+{
+    if (PyArray_CheckExact(array)) {
+        PyArrayObject *own = (PyArrayObject *)array;
+        tn_view view = {
+            .device = {TN_CPU, 0},
+            .rank = PyArray_NDIM(own),
+            .dtype = tn_py_dtype_of(PyArray_DESCR(own)),
+            .shape = PyArray_DIMS(own),
+        };
+        if (view.dtype != TN_NO_DTYPE && view.rank <= TN_MAX_RANK)
+            return append_view(end, array, &view);
+    }
+
+    tn_tensor *tensor = tn_py_import(array, 0, &(tn_py_origin){0});
+    end = tensor ? append_view(end, array, tn_tensor_view(tensor)) : NULL;
     tn_tensor_release(tensor);
     return end;
+}
+
+static PyObject *make_key(const char *bytes, Py_ssize_t size, PyObject *likely)
+{
+    if (likely && PyBytes_GET_SIZE(likely) == size &&
+        memcmp(PyBytes_AS_STRING(likely), bytes, (size_t)size) == 0)
+        return Py_NewRef(likely);
+    return PyBytes_FromStringAndSize(bytes, size);
 }
 
 static bool is_array(PyObject *object)
@@ -48,7 +70,7 @@ static bool is_array(PyObject *object)
             PyObject_HasAttrString((PyObject *)Py_TYPE(object), "__dlpack__"));
 }
 
-PyObject *tn_py_array_types(PyObject *const *args, Py_ssize_t count)
+PyObject *tn_py_array_types(PyObject *const *args, Py_ssize_t count, PyObject *likely)
 {
     for (Py_ssize_t i = 0; i < count; i++) {
         if (!is_array(args[i]))
@@ -62,7 +84,7 @@ PyObject *tn_py_array_types(PyObject *const *args, Py_ssize_t count)
     char *end = start ? mempcpy(start, &generation, sizeof generation) : PyErr_NoMemory();
     for (Py_ssize_t i = 0; end && i < count; i++)
         end = append_type(end, args[i]);
-    PyObject *key = end ? PyBytes_FromStringAndSize(start, end - start) : NULL;
+    PyObject *key = end ? make_key(start, end - start, likely) : NULL;
     if (start != few)
         free(start);
     return key;
@@ -70,7 +92,7 @@ PyObject *tn_py_array_types(PyObject *const *args, Py_ssize_t count)
 
 static PyObject *array_types(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count)
 {
-    return tn_py_array_types(args, count);
+    return tn_py_array_types(args, count, NULL);
 }
 
 bool tn_py_add_signatures(PyObject *module)

@@ -39,7 +39,6 @@ class Jitted(_core.Replayer):
         functools.update_wrapper(self, function)
         self._function = function
         self._compile_options = compile_options
-        self._cache: dict[Any, tuple[_Trace, ...]] = {}
         self._generation: bytes | None = None
         self._lock = threading.Lock()
 
@@ -57,7 +56,7 @@ class Jitted(_core.Replayer):
             hash(key)
         except TypeError as error:
             raise TypeError(f"jit: an argument that is not an array must hash: {error}") from None
-        result = self._replay(key, tuple(arrays))
+        result = self._replay(key, *arrays)
         return self._compile_and_run(key, structure, arrays) if result is _core.STALE else result
 
     def trace(self, /, *args: Any, **keywords: Any) -> Program:

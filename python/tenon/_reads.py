@@ -156,7 +156,7 @@ class Reads:
             for part in (item.func, *item.args, *self.items(self.adopt(item.keywords))):
                 self.adopt(part)
         elif isinstance(item, types.FunctionType) and is_followed(item.__globals__):
-            self.read(getattr, item, "__code__")
+            self.read(_core.code_of, item)
             for name in ("__defaults__", "__kwdefaults__"):
                 if getattr(item, name):
                     self.items(self.read(getattr, item, name))

@@ -331,6 +331,8 @@ class Operations:
                 return self.length(args[0])
             self._reads.inspect(args[0])
             return UNKNOWN
+        if callee is setattr and len(args) == 3 and type(args[1]) is str:
+            return self.store_attribute(args[1], args[2], args[0])
         if (callee is getattr or callee is hasattr) and len(args) > 1 and type(args[1]) is str:
             self.use(*args[2:])
             found = self.attribute(*args[:2])

@@ -305,6 +305,40 @@ START_TEST(a_plan_keeps_an_op_that_is_redefined)
 }
 END_TEST
 
+static void count_retirement(void *count)
+{
+    ++*(int *)count;
+}
+
+static tn_status run_nothing(tn_call *call)
+{
+    (void)call;
+    return TN_OK;
+}
+
+static void define_retiring(int *count)
+{
+    assert_ok(define_op(TN_SIZED(tn_op_def, .schema = "toy.add(f64[n] x, f64[n] y) -> f64[n]",
+                                 .data = count, .retire = count_retirement),
+                        TN_SIZED(tn_kernel_def, .run = run_nothing)));
+}
+
+START_TEST(a_redefined_op_retires_with_its_last_plan)
+{
+    int counts[3] = {0};
+    start();
+    define_retiring(&counts[0]);
+    tn_value *x = input("x", TN_F64, SHAPE(1));
+    output(sum(x, x));
+    assert_ok(compile(NULL));
+    define_retiring(&counts[1]);
+    define_retiring(&counts[2]);
+    ck_assert_mem_eq(counts, ((int[]){0, 1, 0}), sizeof counts);
+    finish();
+    ck_assert_mem_eq(counts, ((int[]){1, 1, 0}), sizeof counts);
+}
+END_TEST
+
 static void *run_often(void *data)
 {
     double *value = data;
@@ -377,6 +411,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_refused_node_leaves_the_program_as_it_was);
     tcase_add_test(tests, the_verifier_names_a_pass_that_breaks_the_program);
     tcase_add_test(tests, a_plan_keeps_an_op_that_is_redefined);
+    tcase_add_test(tests, a_redefined_op_retires_with_its_last_plan);
     tcase_add_test(tests, threads_share_a_plan);
     tcase_add_test(tests, a_malformed_list_is_refused_by_calls_and_by_programs);
 }

@@ -165,6 +165,7 @@ def test_a_weight_that_only_ops_read_changes_without_a_new_trace(body, change):
         ("helper(x)", "K = 4.0"),
         ("helper(x)", "helper.__defaults__ = (4.0,)"),
         ("functools.partial(helper, k=1.0)(x)", "K = 4.0"),
+        ("product(x, 2)", "product.__code__ = (lambda a, b: a + b).__code__"),
         ("tenon.jit(helper)(x)", "K = 4.0"),
         ("closure(x)", "change(4.0)"),
         ("x * np.vectorize(lambda v: v * K)(np.ones(2))", "K = 4.0"),
@@ -308,6 +309,7 @@ def test_a_generator_that_the_function_seeds_is_traced_once():
         ("m.table['w'] = x\nreturn x", "item 'w'"),
         ("global W\nW = x * 2\nreturn x", "global 'W'"),
         ("m.state = [x + 1, 2]\nreturn x", "attribute 'state'"),
+        ("setattr(m, 'w', x)\nreturn x", "attribute 'w'"),
         ("change(x)\nreturn x", "variable 'k'"),
     ],
 )
