@@ -54,7 +54,7 @@ static tn_status choose_and_generate(gen_job *job, const tn_op **ops, gen_fn gen
         TRY(check_name(job->runtime, ops, job->line->operands[i], error));
     size_t count = 0;
     for (const tn_op **next = ops; *next; next++) {
-        if (is_chosen(job->line, *next))
+        if (is_chosen(job->line, *next) && !((*next)->flags & job->unwanted))
             ops[count++] = *next;
     }
     ops[count] = NULL;
@@ -64,13 +64,22 @@ static tn_status choose_and_generate(gen_job *job, const tn_op **ops, gen_fn gen
     return generate(job, error);
 }
 
-tn_status gen_run(const cli_line *line, gen_fn generate, tn_error *error)
+static tn_status run_job(gen_job job, gen_fn generate, tn_error *error)
 {
-    gen_job job = {.line = line};
-    TRY(open_runtime(line, &job.runtime, error));
+    TRY(open_runtime(job.line, &job.runtime, error));
     const tn_op **ops = tn_runtime_ops(job.runtime);
     tn_status status = ops ? choose_and_generate(&job, ops, generate, error) : fail_memory(error);
     tn_free(ops);
     tn_runtime_release(job.runtime);
     return status;
+}
+
+tn_status gen_run(const cli_line *line, gen_fn generate, tn_error *error)
+{
+    return run_job((gen_job){.line = line}, generate, error);
+}
+
+tn_status gen_run_callable(const cli_line *line, gen_fn generate, tn_error *error)
+{
+    return run_job((gen_job){.line = line, .unwanted = TN_OP_REGIONS}, generate, error);
 }

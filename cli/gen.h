@@ -6,6 +6,7 @@
 
 typedef struct gen_job {
     const cli_line *line;
+    uint32_t unwanted; /**< Ops with any of these flags are left out. */
     tn_runtime *runtime;
     const tn_op *const *ops; /**< The chosen ones, sorted by name, and then NULL. */
     FILE *out;               /**< Writes to it need no checking. */
@@ -21,6 +22,9 @@ typedef tn_status (*gen_fn)(const gen_job *job, tn_error *error);
 /** Loads the plugins, chooses the ops that the operands name, or else all, opens `-o`, and calls
  * `generate`. */
 tn_status gen_run(const cli_line *line, gen_fn generate, tn_error *error);
+
+/** The same for a generator of functions, which leaves out the ops that have regions. */
+tn_status gen_run_callable(const cli_line *line, gen_fn generate, tn_error *error);
 
 /** The bytes of the op's name that come before its dot. */
 static inline int dialect_length(const tn_op *op)

@@ -237,7 +237,7 @@ static tn_status write_header(const gen_job *job, tn_error *error)
 
 static tn_status gen_c(const cli_line *line, tn_error *error)
 {
-    return gen_run(line, write_header, error);
+    return gen_run_callable(line, write_header, error);
 }
 
 const cli_command gen_c_command = {

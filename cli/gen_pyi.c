@@ -74,7 +74,7 @@ static tn_status generate(const gen_job *job, tn_error *error)
 
 static tn_status run(const cli_line *line, tn_error *error)
 {
-    return gen_run(line, generate, error);
+    return gen_run_callable(line, generate, error);
 }
 
 const cli_command gen_pyi_command = {

@@ -27,6 +27,7 @@ struct tn_context {
     tn_error *error;
     tn_tensor *temporaries; /**< What the running kernel borrowed. */
     int64_t room;           /**< Bytes left under the cap. */
+    int64_t nested_runs;    /**< Plans that the kernel in hand has run, while it is watched. */
     const char *waited_for;
     int64_t waited_nanoseconds;
 

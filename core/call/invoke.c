@@ -257,6 +257,7 @@ tn_status tn_binding_run_fully(tn_binding *binding, int32_t line)
         .inputs = binding->signature.inputs,
         .input_count = binding->signature.input_count,
     };
+    context->nested_runs = 0;
     context->waited_for = NULL;
     context->waited_nanoseconds = 0;
     if (options->op_begin)

@@ -106,6 +106,10 @@ static tn_status fit_list(builder *b, const tn_param *param, const tn_arg *given
 
 static tn_status fit_attr(builder *b, const tn_param *param, const tn_arg *given, tn_arg *out_arg)
 {
+    if (param->kind == TN_ARG_REGION && given->kind == TN_ARG_REGION) {
+        *out_arg = *given;
+        return tn_region_check(b->program, param, given, b->error);
+    }
     bool is_tensor = given->kind == TN_ARG_TENSOR && given->tensor;
     if (is_tensor && (param->kind == TN_ARG_DENSE || given->tensor->view.device.type != TN_CPU))
         return freeze(b, param, &given->tensor->view, given->tensor, out_arg);
@@ -220,6 +224,8 @@ static tn_status build(builder *b, tn_node *before, const tn_op *op, const tn_ar
     if (arg_count < 0 || arg_count > op->param_count)
         return tn_error_set(b->error, TN_TYPE_ERROR, "it takes %d arguments, but got %d",
                             op->param_count, arg_count);
+    if (op->flags & TN_OP_OBSOLETE)
+        return tn_error_set(b->error, TN_NOT_FOUND, "it is obsolete, and only stored text has it");
     tn_arg fitted[TN_MAX_PARAMS];
     for (int32_t i = 0; i < op->param_count; i++)
         TN_TRY(fit_arg(b, op, args, arg_count, i, &fitted[i]));
@@ -247,7 +253,8 @@ tn_status tn_program_insert(tn_program *program, tn_node *before, const tn_op *o
     builder b = {.program = program, .error = error};
     tn_status status = build(&b, before, op, args, arg_count, out_node);
     tn_arena_free(&b.scratch);
-    if (status != TN_OK)
+    /* A failure within a region names its own op. */
+    if (status != TN_OK && error && !((op->flags & TN_OP_REGIONS) && error->op[0] != '\0'))
         tn_error_in_op(error, op);
     return status;
 }
@@ -263,7 +270,7 @@ tn_status tn_program_insert_at(tn_program *program, tn_node *before, tn_place pl
     }
     const tn_node *older = before ? before->previous : program->last;
     tn_status status = tn_program_insert(program, before, op, args, arg_count, out_node, error);
-    if (status != TN_OK)
+    if (status != TN_OK && error && error->line == 0)
         tn_error_at(error, place.source, place.line, place.column);
     /* Constants that were made for its arguments come just before it. */
     for (tn_node *node = *out_node; node && node != older; node = node->previous) {
@@ -271,6 +278,19 @@ tn_status tn_program_insert_at(tn_program *program, tn_node *before, tn_place pl
         node->column = place.column;
     }
     return status;
+}
+
+tn_status tn_program_insert_like(tn_program *program, tn_node *before, const tn_node *model,
+                                 const tn_op *op, const tn_arg *args, int32_t arg_count,
+                                 tn_node **out_node, tn_error *error)
+{
+    tn_place place = {model->program->source, model->line, model->column};
+    TN_TRY(tn_program_insert_at(program, before, place, op, args, arg_count, out_node, error));
+    if (op == model->op && (*out_node)->dtype == model->dtype) {
+        (*out_node)->lowered = model->lowered;
+        (*out_node)->kernel = model->kernel;
+    }
+    return TN_OK;
 }
 
 tn_status tn_program_add(tn_program *program, const tn_op *op, const tn_arg *args,

@@ -59,12 +59,15 @@ static tn_status fill(cloner *c, const tn_program *program, tn_error *error)
     return TN_OK;
 }
 
-tn_status tn_program_clone(const tn_program *program, tn_program **out_clone, tn_error *error)
+tn_status tn_program_clone(const tn_program *program, int32_t depth, tn_program **out_clone,
+                           tn_error *error)
 {
     cloner c = {0};
     tn_status status = tn_program_create(program->runtime, &c.clone, error);
-    if (status == TN_OK)
+    if (status == TN_OK) {
+        c.clone->depth = depth;
         status = fill(&c, program, error);
+    }
     tn_arena_free(&c.scratch);
     if (status != TN_OK)
         tn_program_release(c.clone);

@@ -5,6 +5,7 @@ core_sources += files(
   'passes.c',
   'pipeline.c',
   'program.c',
+  'regions.c',
   'table.c',
   'verify.c',
 )

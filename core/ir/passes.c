@@ -139,7 +139,7 @@ static tn_status merge_common(tn_pass *pass)
 static tn_status drop_dead(tn_pass *pass)
 {
     for (tn_node *node = pass->program->last; node; node = node->previous) {
-        bool is_dead = !(node->op->flags & (TN_OP_EFFECTS | TN_OP_CHECKS));
+        bool is_dead = !(tn_node_flags(node) & (TN_OP_EFFECTS | TN_OP_CHECKS));
         for (int32_t i = 0; is_dead && i < node->result_count; i++)
             is_dead = node->results[i].use_count == 0;
         if (is_dead)

@@ -5,7 +5,6 @@
 #include "registry/devices.h"
 #include "registry/kernels.h"
 #include "registry/runtime.h"
-#include "schema/attr.h"
 #include "support/error.h"
 #include "support/sized.h"
 
@@ -17,47 +16,49 @@ typedef struct pipeline {
     tn_error *error;
 } pipeline;
 
-static bool uses_later_attribute(const tn_node *node)
-{
-    const tn_op *op = node->op;
-    for (int32_t i = op->param_count - 1; i >= 0 && (op->params[i]->flags & TN_PARAM_LATER); i--)
-        if (!tn_attr_equal(&node->args[i], &op->params[i]->default_value))
-            return true;
-    return false;
-}
-
 /* A pass that rewrote another plugin's op would drop an attribute that it has never heard of. */
 static bool understands(const tn_topic_entry *entry, const tn_program *program)
 {
     if (entry->pass.flags & TN_PASS_ANY_EDITION)
         return true;
     for (const tn_node *node = program->first; node; node = node->next)
-        if (uses_later_attribute(node) &&
+        if (tn_node_uses_later_attribute(node) &&
             tn_op_entry_of(node->op)->entry.owner != entry->entry.owner)
             return false;
     return true;
 }
 
-static tn_status run_pass(const pipeline *line, const tn_topic_entry *entry)
+static tn_status run_within(const pipeline *line, const tn_topic_entry *entry, tn_program *program,
+                            tn_error *cause)
 {
-    if (!understands(entry, line->program)) {
-        tn_log(line->program->runtime, TN_LOG_INFO,
+    for (const tn_node *node = program->first; node; node = node->next) {
+        tn_program *region;
+        for (int32_t i = 0; !node->lowered && (region = tn_node_next_region(node, &i));)
+            TN_TRY(run_within(line, entry, region, cause));
+    }
+    if (!understands(entry, program)) {
+        tn_log(program->runtime, TN_LOG_INFO,
                "the pass '%s' is skipped: the program uses an attribute that it may not know",
                entry->topic.name);
         return TN_OK;
     }
-    tn_error cause;
-    tn_error_write(&cause, TN_OK, "it gave no reason");
     tn_pass pass = {sizeof pass,
                     line->options.device,
                     &tn_ir_functions,
-                    line->program->runtime,
-                    line->program,
+                    program->runtime,
+                    program,
                     entry->pass.data,
-                    &cause};
-    tn_status status = entry->pass.run(&pass);
-    if (status == TN_OK)
-        status = tn_program_verify(line->program, &cause);
+                    cause,
+                    program->depth};
+    TN_TRY(entry->pass.run(&pass));
+    return tn_program_verify(program, cause);
+}
+
+static tn_status run_pass(const pipeline *line, const tn_topic_entry *entry)
+{
+    tn_error cause;
+    tn_error_write(&cause, TN_OK, "it gave no reason");
+    tn_status status = run_within(line, entry, line->program, &cause);
     if (status == TN_OK) {
         if (line->options.after_pass)
             line->options.after_pass(line->options.data, entry->topic.name, line->program);
@@ -120,11 +121,13 @@ static tn_status run_default(const pipeline *line)
 }
 
 /* Lowers the nodes that have the kernel that the caller named, so that no pass hides them. */
-static tn_status pin_kernel(const pipeline *line)
+static tn_status pin_within(const pipeline *line, tn_program *program, bool *found)
 {
     const char *name = line->options.kernel;
-    bool found = false;
-    for (tn_node *node = line->program->first; node; node = node->next) {
+    for (tn_node *node = program->first; node; node = node->next) {
+        tn_program *region;
+        for (int32_t i = 0; (region = tn_node_next_region(node, &i));)
+            TN_TRY(pin_within(line, region, found));
         if ((node->op->flags & TN_OP_CONSTANT) ||
             !tn_kernel_exists(node->op, line->options.device, name))
             continue;
@@ -136,8 +139,16 @@ static tn_status pin_kernel(const pipeline *line)
             return status;
         }
         node->lowered = true;
-        found = true;
+        *found = true;
     }
+    return TN_OK;
+}
+
+static tn_status pin_kernel(const pipeline *line)
+{
+    const char *name = line->options.kernel;
+    bool found = false;
+    TN_TRY(pin_within(line, line->program, &found));
     if (!found)
         return tn_error_set(line->error, TN_NOT_FOUND,
                             "no op of the program has a kernel called '%.200s' on %s", name,
@@ -164,7 +175,7 @@ tn_status tn_program_optimize(const tn_program *program, const tn_plan_options *
     *out_program = NULL;
     pipeline line = {.error = error};
     TN_TRY(tn_sized_copy(&line.options, sizeof line.options, options, "tn_plan_options", error));
-    TN_TRY(tn_program_clone(program, &line.program, error));
+    TN_TRY(tn_program_clone(program, 0, &line.program, error));
     tn_status status = run_pipeline(&line);
     if (status == TN_OK)
         *out_program = line.program;

@@ -25,6 +25,10 @@ void tn_program_release(tn_program *program)
         tn_tensor_release(program->tensors[i]);
     for (size_t i = 0; i < program->held_op_count; i++)
         tn_op_let_go(program->held_ops[i]);
+    for (tn_program *region = program->newest_region, *older; region; region = older) {
+        older = region->older_region;
+        tn_program_release(region);
+    }
     tn_map_free(&program->input_names);
     tn_arena_free(&program->arena);
     tn_runtime_release(program->runtime);
@@ -153,7 +157,7 @@ tn_node *tn_node_create(tn_program *program, const tn_op *op, const tn_arg *args
     node->args = tn_attrs_copy(&program->arena, args, op->param_count);
     node->results = TN_ARENA_NEW(&program->arena, tn_value, (size_t)result_count);
     node->result_count = result_count;
-    if (!node->args || !node->results || !list_uses(node))
+    if (!node->args || !node->results || !list_uses(node) || !tn_node_own_regions(node))
         return NULL;
     for (int32_t i = 0; i < result_count; i++) {
         node->results[i].node = node;
@@ -165,15 +169,47 @@ tn_node *tn_node_create(tn_program *program, const tn_op *op, const tn_arg *args
     return node;
 }
 
-void tn_node_link(tn_node *node, tn_node *before)
+static void put_before(tn_node *node, tn_node *before)
 {
     tn_program *program = node->program;
     node->next = before;
     node->previous = before ? before->previous : program->last;
     *(node->previous ? &node->previous->next : &program->first) = node;
     *(before ? &before->previous : &program->last) = node;
+}
+
+/* The node keeps its own links. */
+static void take_out(const tn_node *node)
+{
+    *(node->previous ? &node->previous->next : &node->program->first) = node->next;
+    *(node->next ? &node->next->previous : &node->program->last) = node->previous;
+}
+
+void tn_node_link(tn_node *node, tn_node *before)
+{
+    put_before(node, before);
     for (int32_t i = 0; i < node->use_count; i++)
         add_use(&node->uses[i]);
+}
+
+tn_status tn_node_move(tn_node *node, tn_node *before, tn_error *error)
+{
+    if (node->erased || (before && (before->program != node->program || before->erased)))
+        return tn_error_set(error, TN_INVALID, "a node can be moved only within its program");
+    if (node != before) {
+        take_out(node);
+        put_before(node, before);
+    }
+    return TN_OK;
+}
+
+bool tn_node_uses_later_attribute(const tn_node *node)
+{
+    const tn_op *op = node->op;
+    for (int32_t i = op->param_count - 1; i >= 0 && (op->params[i]->flags & TN_PARAM_LATER); i--)
+        if (!tn_attr_equal(&node->args[i], &op->params[i]->default_value))
+            return true;
+    return false;
 }
 
 tn_status tn_node_erase(tn_node *node, tn_error *error)
@@ -185,8 +221,7 @@ tn_status tn_node_erase(tn_node *node, tn_error *error)
         return tn_error_set(error, TN_INVALID, "cannot erase %s: it is %s", node->op->name,
                             is_used ? "still used" : "erased already");
     node->erased = true;
-    *(node->previous ? &node->previous->next : &node->program->first) = node->next;
-    *(node->next ? &node->next->previous : &node->program->last) = node->previous;
+    take_out(node);
     for (int32_t i = 0; i < node->use_count; i++)
         (*node->uses[i].place)->use_count--;
     return TN_OK;

@@ -20,7 +20,8 @@ struct tn_value {
     int32_t index;    /**< Among its node's results, or the program's inputs. */
     int32_t id;
     int32_t use_count;
-    tn_use *uses;        /**< May include stale uses, by nodes that have been erased. */
+    bool migrated; /**< It stands for a result of an obsolete op, and may have another shape. */
+    tn_use *uses;  /**< May include stale uses, by nodes that have been erased. */
     tn_tensor *constant; /**< Its elements, once they are known. */
 };
 
@@ -61,6 +62,9 @@ struct tn_program {
     size_t tensor_count;
     const tn_op **held_ops; /**< Those of its nodes that could otherwise be retired. */
     size_t held_op_count;
+    int32_t depth;              /**< How many regions deep it is. */
+    tn_program *newest_region;  /**< Of its nodes, erased or not. It releases them all. */
+    tn_program *older_region;   /**< Of the same program as this one. */
     int64_t evaluated_elements; /**< Read and written by the large nodes that were evaluated. */
 };
 
@@ -95,8 +99,9 @@ const tn_op *tn_constant_op(tn_runtime *runtime);
 /** Takes over a reference to `tensor`, even if it fails for want of memory. */
 bool tn_program_hold(tn_program *program, tn_tensor *tensor);
 
-TN_NODISCARD tn_status tn_program_clone(const tn_program *program, tn_program **out_clone,
-                                        tn_error *error);
+/** Makes a copy that is to stand `depth` regions deep. */
+TN_NODISCARD tn_status tn_program_clone(const tn_program *program, int32_t depth,
+                                        tn_program **out_clone, tn_error *error);
 
 /** Checks that every value is computed before it is used. */
 TN_NODISCARD tn_status tn_program_verify(const tn_program *program, tn_error *error);
@@ -112,6 +117,36 @@ void tn_error_at_node(tn_error *error, const tn_node *node);
 TN_NODISCARD tn_status tn_program_insert_at(tn_program *program, tn_node *before, tn_place place,
                                             const tn_op *op, const tn_arg *args, int32_t arg_count,
                                             tn_node **out_node, tn_error *error);
+
+/* As `insert_like`, `append`, `move` and `node_flags` in <tenon/ir.h>. */
+TN_NODISCARD tn_status tn_program_insert_like(tn_program *program, tn_node *before,
+                                              const tn_node *model, const tn_op *op,
+                                              const tn_arg *args, int32_t arg_count,
+                                              tn_node **out_node, tn_error *error);
+TN_NODISCARD tn_status tn_program_append(tn_program *program, const tn_program *other,
+                                         const tn_place *place, tn_value *const *inputs,
+                                         tn_value **outputs, tn_error *error);
+TN_NODISCARD tn_status tn_node_move(tn_node *node, tn_node *before, tn_error *error);
+uint32_t tn_node_flags(const tn_node *node);
+
+/** Whether the node gives a value to an attribute that its op's first edition lacks. */
+bool tn_node_uses_later_attribute(const tn_node *node);
+
+/** Checks that a node of `program` may have the region in `given`. */
+TN_NODISCARD tn_status tn_region_check(const tn_program *program, const tn_param *param,
+                                       const tn_arg *given, tn_error *error);
+
+/** Replaces each region among a new node's arguments with a copy. False when out of memory. */
+bool tn_node_own_regions(tn_node *node);
+
+/** The node's next region from argument `*index` on, which it moves past that; or NULL. */
+static inline tn_program *tn_node_next_region(const tn_node *node, int32_t *index)
+{
+    while ((node->op->flags & TN_OP_REGIONS) && *index < node->op->param_count)
+        if (node->args[(*index)++].kind == TN_ARG_REGION)
+            return (tn_program *)node->args[*index - 1].region;
+    return NULL;
+}
 
 /** The values among an argument: none, one, or a list's. */
 static inline int32_t tn_arg_values_of(const tn_arg *arg, tn_value *const **out_values)

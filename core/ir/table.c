@@ -81,6 +81,25 @@ static int32_t id_limit(const tn_program *program)
     return program->id_limit;
 }
 
+static const void *find_interface(const tn_node *node, const char *name, uint32_t version)
+{
+    return tn_interface_find(node->op, name, version, tn_node_uses_later_attribute(node));
+}
+
+static tn_value *node_value(const tn_node *node, int32_t index)
+{
+    return index >= 0 && index < node->use_count ? *node->uses[index].place : NULL;
+}
+
+static int32_t value_users(const tn_value *value, tn_node **users, int32_t room)
+{
+    int32_t count = 0;
+    for (const tn_use *use = value->uses; use; use = use->next)
+        if (use->user && !use->user->erased && count++ < room)
+            users[count - 1] = use->user;
+    return count;
+}
+
 const tn_ir tn_ir_functions = {
     .size = sizeof(tn_ir),
     .add_pass = tn_add_pass,
@@ -114,4 +133,11 @@ const tn_ir tn_ir_functions = {
     .erase = tn_node_erase,
     .node_place = node_place,
     .insert_at = tn_program_insert_at,
+    .find_interface = find_interface,
+    .node_flags = tn_node_flags,
+    .node_value = node_value,
+    .value_users = value_users,
+    .move = tn_node_move,
+    .insert_like = tn_program_insert_like,
+    .append = tn_program_append,
 };

@@ -21,6 +21,20 @@ static tn_status lend_all(tn_arena *arena, const tn_view *views, int32_t count, 
     return TN_OK;
 }
 
+/* Profilers hear only from the caller's own thread, which is a loop's thread 0. They are shown how
+ * a loop starts, since all of its steps would take memory without bound. */
+static void pass_on_watchers(tn_context *context, tn_context *child)
+{
+    enum { MOST_WATCHED_RUNS = 8 };
+    const tn_context_options *options = &context->options;
+    bool is_watched =
+        (options->op_begin || options->op_end) && context->nested_runs++ < MOST_WATCHED_RUNS;
+    child->options.op_begin = is_watched ? options->op_begin : NULL;
+    child->options.op_end = is_watched ? options->op_end : NULL;
+    child->options.data = options->data;
+    child->watched_elements = is_watched ? 0 : INT64_MAX;
+}
+
 static tn_status run(tn_call *call, int32_t thread, const tn_plan *plan, const tn_view *inputs,
                      const tn_view *outputs, tn_error *error)
 {
@@ -29,6 +43,8 @@ static tn_status run(tn_call *call, int32_t thread, const tn_plan *plan, const t
         return tn_error_set(error, TN_KERNEL_ERROR, "only a running kernel can run a plan");
     tn_context *child;
     TN_TRY(tn_context_child(frame->context, thread, &child, error));
+    if (thread <= 0)
+        pass_on_watchers(frame->context, child);
 
     int32_t input_count = plan->program->input_count;
     int32_t output_count = plan->program->output_count;

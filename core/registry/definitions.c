@@ -115,7 +115,7 @@ static tn_status fill_op(tn_entry *entry, const void *given, tn_registrar *regis
     TN_TRY(own(entry, &op->def.doc, "", error));
     TN_TRY(own(entry, &op->def.grad, NULL, error));
     const uint32_t declared =
-        TN_OP_EFFECTS | TN_OP_CHECKS | TN_OP_CONSTANT | TN_OP_STACKS | TN_OP_WHOLE;
+        TN_OP_EFFECTS | TN_OP_CHECKS | TN_OP_CONSTANT | TN_OP_STACKS | TN_OP_WHOLE | TN_OP_OBSOLETE;
     op->op = (tn_op){
         .size = sizeof op->op,
         .flags = (op->def.flags & declared) | (op->def.infer ? TN_OP_INFERS : 0) |
@@ -232,6 +232,30 @@ static tn_status fill_native_kernel(tn_entry *entry, const void *given, tn_regis
 tn_status tn_add_kernel(tn_registrar *registrar, const tn_kernel_def *def)
 {
     return add(registrar, TN_ENTRY_KERNEL, sizeof(tn_kernel), fill_native_kernel, def);
+}
+
+static tn_status fill_interface(tn_entry *entry, const void *given, tn_registrar *registrar,
+                                tn_error *error)
+{
+    tn_interface_entry *interface = (tn_interface_entry *)entry;
+    tn_interface_def *def = &interface->def;
+    TN_TRY(tn_sized_copy(def, sizeof *def, given, "tn_interface_def", error));
+    TN_TRY(own_name(entry, &def->name, NULL, "table of an interface", "-.", error));
+    if (!def->op || !def->table)
+        return tn_error_set(error, TN_PLUGIN_ERROR, "the interface '%s' needs an op and a table",
+                            def->name);
+    tn_status status = tn_runtime_get_op(registrar->runtime, def->op, &interface->op, error);
+    if (status != TN_OK) {
+        tn_error_prefix(error, "the interface '%s': ", def->name);
+        return status;
+    }
+    entry->name = def->op = interface->op->name;
+    return TN_OK;
+}
+
+tn_status tn_add_interface(tn_registrar *registrar, const tn_interface_def *def)
+{
+    return add(registrar, TN_ENTRY_INTERFACE, sizeof(tn_interface_entry), fill_interface, def);
 }
 
 static tn_status fill_module(tn_entry *entry, const void *given, tn_registrar *registrar,

@@ -41,7 +41,24 @@ const tn_topic **tn_runtime_passes(tn_runtime *runtime)
 
 const tn_op **tn_runtime_ops(tn_runtime *runtime)
 {
-    return (const tn_op **)list(runtime, TN_ENTRY_OP, offsetof(tn_op_entry, op));
+    const tn_op **ops = (const tn_op **)list(runtime, TN_ENTRY_OP, offsetof(tn_op_entry, op));
+    for (const tn_op **from = ops, **to = ops; from && (*to = *from); from++)
+        to += !((*from)->flags & TN_OP_OBSOLETE);
+    return ops;
+}
+
+const void *tn_interface_find(const tn_op *op, const char *name, uint32_t version, bool own_only)
+{
+    const tn_entry *entry =
+        tn_registry_find(&tn_op_runtime(op)->registry, TN_ENTRY_INTERFACE, op->name);
+    for (; entry; entry = tn_entry_next_namesake(entry)) {
+        const tn_interface_entry *interface = (const tn_interface_entry *)entry;
+        if (interface->op == op && interface->def.version == version &&
+            strcmp(interface->def.name, name) == 0 &&
+            (!own_only || entry->owner == tn_op_entry_of(op)->entry.owner))
+            return interface->def.table;
+    }
+    return NULL;
 }
 
 uint64_t tn_runtime_generation(const tn_runtime *runtime)

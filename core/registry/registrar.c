@@ -127,4 +127,5 @@ const tn_host tn_host_table = {
     .table = table,
     .extend = extend,
     .log = log_line,
+    .add_interface = tn_add_interface,
 };

@@ -43,6 +43,7 @@ tn_status tn_add_dialect(tn_registrar *registrar, const tn_dialect_def *def);
 tn_status tn_add_op(tn_registrar *registrar, const tn_op_def *def);
 tn_status tn_add_kernel(tn_registrar *registrar, const tn_kernel_def *def);
 tn_status tn_add_extern(tn_registrar *registrar, const tn_extern_def *def);
+tn_status tn_add_interface(tn_registrar *registrar, const tn_interface_def *def);
 tn_status tn_add_module(tn_registrar *registrar, const tn_module_def *def);
 tn_status tn_add_pass(tn_registrar *registrar, const tn_pass_def *def);
 tn_status tn_add_device(tn_registrar *registrar, const tn_device_def *def);

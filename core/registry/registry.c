@@ -166,7 +166,8 @@ static bool has_conflict(const tn_registry *registry, const struct tn_transactio
     if (registry->commits == transaction->commits)
         return false;
     for (const tn_entry *entry = transaction->staged; entry; entry = entry->staged) {
-        if (entry->kind == TN_ENTRY_KERNEL || entry->kind == TN_ENTRY_MODULE)
+        if (entry->kind == TN_ENTRY_KERNEL || entry->kind == TN_ENTRY_MODULE ||
+            entry->kind == TN_ENTRY_INTERFACE)
             continue;
         const tn_entry *other = namesakes(registry, entry->kind, entry->name);
         for (; other; other = other->namesake)

@@ -14,14 +14,15 @@
 #include <sys/types.h>
 #include <tenon/device.h>
 #include <tenon/host.h>
-#include <tenon/ir.h>
+#include <tenon/interface.h>
 
 typedef enum tn_entry_kind {
     TN_ENTRY_PLUGIN,
     TN_ENTRY_DIALECT,
     TN_ENTRY_OP,
-    TN_ENTRY_KERNEL, /**< Named after its op. */
-    TN_ENTRY_MODULE, /**< Named after its device. */
+    TN_ENTRY_KERNEL,    /**< Named after its op. */
+    TN_ENTRY_MODULE,    /**< Named after its device. */
+    TN_ENTRY_INTERFACE, /**< Named after its op. */
     TN_ENTRY_PASS,
     TN_ENTRY_DEVICE,
     TN_ENTRY_KINDS
@@ -84,6 +85,12 @@ typedef struct tn_kernel {
     struct tn_extern *callee; /**< Of an extern; else NULL. */
 } tn_kernel;
 
+typedef struct tn_interface_entry {
+    tn_entry entry;
+    tn_interface_def def;
+    const tn_op *op;
+} tn_interface_entry;
+
 typedef struct tn_module {
     tn_entry entry;
     tn_module_def def; /**< Its `file` is absolute. */
@@ -110,6 +117,9 @@ static inline tn_runtime *tn_op_runtime(const tn_op *op)
 /* An op that has a `retire` is not retired while a program holds it. Threads: any. */
 void tn_op_hold(const tn_op *op);
 void tn_op_let_go(const tn_op *op);
+
+/** The latest such table for `op`; with `own_only`, of those from the op's own plugin. Or NULL. */
+const void *tn_interface_find(const tn_op *op, const char *name, uint32_t version, bool own_only);
 
 typedef struct tn_registry {
     tn_map by_name[TN_ENTRY_KINDS];

@@ -24,12 +24,14 @@ void tn_attr_write_mismatch(const tn_param *param, const char *wanted, const tn_
         [TN_ARG_TENSORS] = "a list of tensors",
         [TN_ARG_VALUE] = "a program's value",
         [TN_ARG_VALUES] = "a list of a program's values",
+        [TN_ARG_REGION] = "a region",
     };
     if (given->kind == TN_ARG_NONE)
         tn_error_write(error, TN_TYPE_ERROR, "'%s' (%s) is missing", param->name, param->type_text);
     else
         tn_error_write(error, TN_TYPE_ERROR, "'%s' must be %s, but got %s", param->name, wanted,
-                       given->kind <= TN_ARG_VALUES ? kinds[given->kind] : "no kind of argument");
+                       given->kind <= TN_ARG_REGION && kinds[given->kind] ? kinds[given->kind]
+                                                                          : "no kind of argument");
 }
 
 tn_status tn_attr_list(const tn_arg *items, int32_t count, tn_arena *arena, tn_arg *out_list,
@@ -179,6 +181,10 @@ tn_status tn_attr_coerce(tn_runtime *runtime, const tn_param *param, const tn_ar
         return tn_param_is_required(param) ? tn_attr_mismatch(param, param->type_text, given, error)
                                            : TN_OK;
     }
+    if (param->kind == TN_ARG_REGION)
+        return tn_error_set(error, TN_TYPE_ERROR,
+                            "'%s' is a region, which only a node of a program can be given",
+                            param->name);
     TN_TRY(tn_arg_check(param, given, error));
     if (kind == TN_ARG_TENSOR && (param->flags & TN_PARAM_MUTABLE))
         return tn_attr_read(param, tn_tensor_view(given->tensor), out_attr, arena, error);

@@ -198,6 +198,7 @@ static bool parse_attribute_type(parser *p, tn_word word, tn_param *param)
         {"dtype", TN_ARG_DTYPE, TN_ARG_NONE, 0},
         {"device", TN_ARG_DEVICE, TN_ARG_NONE, 0},
         {"dense", TN_ARG_DENSE, TN_ARG_NONE, 0},
+        {"region", TN_ARG_REGION, TN_ARG_NONE, 0},
         {"Scalar", TN_ARG_SCALAR, TN_ARG_NONE, TN_PARAM_MUTABLE},
         {"IntScalar", TN_ARG_INT, TN_ARG_NONE, TN_PARAM_MUTABLE},
         {"IntArray", TN_ARG_INTS, TN_ARG_NONE, TN_PARAM_MUTABLE},

@@ -138,6 +138,9 @@ tn_status tn_schema_check(tn_op *op, tn_error *error)
     for (int32_t i = 0; i < op->result_count; i++)
         TN_TRY(check_result(op, op->results[i], from, error));
     TN_TRY(check_role(op, error));
+    for (int32_t i = 0; i < op->param_count; i++)
+        if (op->params[i]->kind == TN_ARG_REGION)
+            op->flags |= TN_OP_REGIONS | TN_OP_EFFECTS;
 
     if (!(op->flags & TN_OP_VIEW) && all_have(op->params, op->param_count, TN_PARAM_SHAPED) &&
         all_have(op->results, op->result_count, TN_PARAM_SHAPED)) {

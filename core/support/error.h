@@ -5,14 +5,6 @@
 #include <stdarg.h>
 #include <tenon/schema.h>
 
-/** Returns from the calling function if `call` fails. */
-#define TN_TRY(call)                                                                               \
-    do {                                                                                           \
-        tn_status tried = (call);                                                                  \
-        if (__builtin_expect(tried != TN_OK, 0))                                                   \
-            return tried;                                                                          \
-    } while (0)
-
 /* All of these accept a NULL `error`. */
 
 void tn_error_vset(tn_error *error, tn_status code, const char *format, va_list arguments);

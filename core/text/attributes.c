@@ -118,6 +118,8 @@ tn_status tn_read_attribute(tn_reader *reader, tn_arg *out_value)
 
 bool tn_arg_is_literal(const tn_arg *arg)
 {
+    if (arg->kind == TN_ARG_REGION)
+        return false;
     if (arg->kind == TN_ARG_DEVICE)
         return arg->device.type != 0;
     if (arg->kind == TN_ARG_DTYPE)

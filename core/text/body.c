@@ -5,7 +5,7 @@
 
 typedef struct definition {
     const char *where;
-    tn_value *values;
+    tn_value **values;
     int32_t count;
 } definition;
 
@@ -19,7 +19,15 @@ typedef struct result_names {
     int64_t total;
 } result_names;
 
-tn_status tn_parser_define(tn_parser *parser, tn_word name, tn_value *values, int32_t count)
+void tn_parser_free(tn_parser *parser)
+{
+    tn_reader_forget(&parser->reader);
+    tn_arena_free(&parser->reader.scratch);
+    tn_arena_free(&parser->arena);
+    tn_map_free(&parser->definitions);
+}
+
+static tn_status define(tn_parser *parser, tn_word name, tn_value **values, int32_t count)
 {
     tn_reader *reader = &parser->reader;
     const definition *earlier = tn_map_get(&parser->definitions, name.text, (size_t)name.length);
@@ -30,7 +38,8 @@ tn_status tn_parser_define(tn_parser *parser, tn_word name, tn_value *values, in
     definition *made = TN_ARENA_NEW(&parser->arena, definition, 1);
     char *text = tn_arena_text(&parser->arena, name.text, (size_t)name.length);
     parser->names = tn_arena_grow(&parser->arena, parser->names, parser->name_count, sizeof text);
-    if (!made || !text || !parser->names ||
+    values = tn_arena_copy(&parser->arena, values, (size_t)count, sizeof(tn_value *));
+    if (!made || !text || !values || !parser->names ||
         !tn_map_put(&parser->definitions, text, (size_t)name.length, made))
         return tn_error_memory(reader->error);
     *made = (definition){name.text, values, count};
@@ -38,9 +47,30 @@ tn_status tn_parser_define(tn_parser *parser, tn_word name, tn_value *values, in
     return TN_OK;
 }
 
+tn_status tn_parser_add_input(tn_parser *parser, tn_word word, const char *name,
+                              const tn_view *type)
+{
+    tn_reader *reader = &parser->reader;
+    if (!name)
+        name = tn_arena_text(&reader->scratch, word.text + 1, (size_t)word.length - 1);
+    if (!name)
+        return tn_error_memory(reader->error);
+    tn_value *value;
+    TN_TRY(tn_read_check(reader, word.text,
+                         tn_program_add_input(reader->program, name, type->dtype, type->rank,
+                                              type->shape, &value, reader->error)));
+    TN_TRY(define(parser, word, &value, 1));
+    return tn_read_location(reader);
+}
+
 static tn_status fail_undefined(tn_parser *parser, tn_word name)
 {
     tn_reader *reader = &parser->reader;
+    for (const tn_parser *outer = parser->outer; outer; outer = outer->outer)
+        if (tn_map_get(&outer->definitions, name.text, (size_t)name.length))
+            return tn_read_fail(reader, name.text,
+                                "%.*s is outside this region, which can use only its own inputs",
+                                name.length, name.text);
     const char *text = tn_arena_text(&reader->scratch, name.text, (size_t)name.length);
     if (!text)
         return tn_error_memory(reader->error);
@@ -66,7 +96,7 @@ static tn_status read_operand(tn_reader *reader, void *data)
         tn_arena_grow(&reader->scratch, list->values, (size_t)list->count, sizeof(tn_value *));
     if (!list->values)
         return tn_error_memory(reader->error);
-    list->values[list->count++] = &found->values[index];
+    list->values[list->count++] = found->values[index];
     return TN_OK;
 }
 
@@ -103,8 +133,65 @@ static tn_status read_attribute(tn_reader *reader, void *data)
     return tn_read_attribute(reader, &attribute->value);
 }
 
-/* Reads `"name"(operands) {attributes} : (types) -> types`, of which the last two are optional. */
-static tn_status read_statement(tn_reader *reader, tn_statement *statement)
+static tn_status read_region_input(tn_reader *reader, void *data)
+{
+    tn_word word;
+    tn_view type;
+    (void)data;
+    TN_TRY(tn_read_name(reader, '%', &word));
+    TN_TRY(tn_read_expect(reader, ":"));
+    TN_TRY(tn_read_type(reader, &type));
+    return tn_parser_add_input(tn_parser_of(reader), word, NULL, &type);
+}
+
+static tn_status read_block(tn_parser *parser)
+{
+    tn_reader *reader = &parser->reader;
+    TN_TRY(tn_read_expect(reader, "{"));
+    if (tn_read_accept(reader, "^")) {
+        tn_read_word(reader);
+        if (tn_read_accept(reader, "("))
+            TN_TRY(tn_read_list(reader, ")", read_region_input, NULL));
+        TN_TRY(tn_read_expect(reader, ":"));
+    }
+    TN_TRY(tn_read_body(parser, NULL));
+    return tn_read_expect(reader, "}");
+}
+
+/* A parser of its own reads it, since a region has its own names and its own program. */
+static tn_status read_region(tn_reader *reader, void *data)
+{
+    tn_statement *statement = data;
+    tn_program *outer = reader->program;
+    if (outer->depth == TN_MAX_NESTING)
+        return tn_read_fail(reader, tn_read_peek(reader), "regions are nested more than %d deep",
+                            TN_MAX_NESTING);
+    if (statement->region_count == TN_MAX_PARAMS)
+        return tn_read_fail(reader, tn_read_peek(reader), "an op has at most %d regions",
+                            TN_MAX_PARAMS);
+    tn_program *region;
+    TN_TRY(tn_program_create(outer->runtime, &region, reader->error));
+    statement->regions[statement->region_count++] = region;
+    region->source = outer->source;
+    region->device = outer->device;
+    region->depth = outer->depth + 1;
+
+    tn_read_place(reader, statement->where);
+    tn_parser inner = {.outer = tn_parser_of(reader),
+                       .reader = {reader->text, reader->at, region, reader->error,
+                                  .constant_bytes = reader->constant_bytes,
+                                  .counted = reader->counted, .place = reader->place}};
+    tn_status status = read_block(&inner);
+    reader->at = inner.reader.at;
+    reader->constant_bytes = inner.reader.constant_bytes;
+    outer->device = region->device;
+    tn_parser_free(&inner);
+    return status;
+}
+
+/* Reads `"name"(operands) (regions) {attributes} : (types) -> types`, of which the last three are
+ * optional. */
+static tn_status read_statement(tn_reader *reader, tn_statement *statement, bool takes_regions)
 {
     statement->where = tn_read_peek(reader);
     if (*statement->where != '"')
@@ -112,6 +199,8 @@ static tn_status read_statement(tn_reader *reader, tn_statement *statement)
     TN_TRY(tn_read_string(reader, &statement->name));
     TN_TRY(tn_read_expect(reader, "("));
     TN_TRY(tn_read_list(reader, ")", read_operand, &statement->operands));
+    if (takes_regions && tn_read_accept(reader, "("))
+        TN_TRY(tn_read_list(reader, ")", read_region, statement));
     if (tn_read_accept(reader, "{"))
         TN_TRY(tn_read_list(reader, "}", read_attribute, statement));
     if (tn_read_accept(reader, ":")) {
@@ -147,18 +236,21 @@ static tn_status read_node(tn_parser *parser)
     if (*start == '%')
         TN_TRY(tn_read_list(reader, "=", read_result_name, &names));
     tn_statement statement = {0};
-    tn_node *node;
-    TN_TRY(read_statement(reader, &statement));
-    TN_TRY(tn_statement_add(reader, &statement, &node));
+    tn_value_list results;
+    tn_status status = read_statement(reader, &statement, true);
+    if (status == TN_OK)
+        status = tn_statement_add(reader, &statement, &results);
+    for (int32_t i = 0; i < statement.region_count; i++)
+        tn_program_release(statement.regions[i]);
+    TN_TRY(status);
 
-    if (names.count > 0 && names.total != node->result_count)
+    if (names.count > 0 && names.total != results.count)
         return tn_read_fail(reader, start, "%s has %d result%s, but the text names %lld",
-                            node->op->name, node->result_count, node->result_count == 1 ? "" : "s",
+                            statement.name, results.count, results.count == 1 ? "" : "s",
                             (long long)names.total);
-    tn_value *values = node->results;
+    tn_value **values = results.values;
     for (size_t i = 0; i < names.count; values += names.items[i++].count)
-        TN_TRY(
-            tn_parser_define(parser, names.items[i].name, values, (int32_t)names.items[i].count));
+        TN_TRY(define(parser, names.items[i].name, values, (int32_t)names.items[i].count));
     return TN_OK;
 }
 
@@ -208,9 +300,9 @@ tn_status tn_read_body(tn_parser *parser, const char *declared)
             TN_TRY(read_short_return(reader, &last));
             return add_outputs(reader, &last, declared);
         }
-        if (tn_read_accept(reader, "\"func.return\"")) {
+        if (tn_read_accept(reader, parser->outer ? "\"tenon.yield\"" : "\"func.return\"")) {
             reader->at = last.where;
-            TN_TRY(read_statement(reader, &last));
+            TN_TRY(read_statement(reader, &last, false));
             return add_outputs(reader, &last, declared);
         }
         TN_TRY(read_node(parser));

@@ -1,4 +1,5 @@
-/* Drawing a program in Graphviz's language: a box for each node, and an arrow for each use. */
+/* Drawing a program in Graphviz's language: a box for each node, an arrow for each use, and a
+ * frame around each region. */
 #include "text/attributes.h"
 #include "text/statement.h"
 #include "text/types.h"
@@ -34,20 +35,48 @@ static void write_attribute(tn_buffer *out, const tn_node *node, int32_t index)
     free(value.text);
 }
 
+/* The shapes of each region have numbers of their own, from `first` on. */
+typedef struct drawing {
+    tn_buffer out;
+    int32_t first;
+    int32_t unused; /**< The least number that no region has. */
+} drawing;
+
 /* Draws the arrow from whatever makes `value` to the shape called `kind` and `number`. */
-static void draw_use(tn_buffer *out, const tn_value *value, const char *kind, int32_t number)
+static void draw_use(drawing *self, const tn_value *value, const char *kind, int32_t number)
 {
+    tn_buffer *out = &self->out;
     tn_buffer_printf(out, "  %s%d -> %s%d [label=\" ", value->node ? "node" : "input",
-                     value->node ? value->node->id : value->index, kind, number);
+                     self->first + (value->node ? value->node->id : value->index), kind,
+                     self->first + number);
     if (value->node && value->node->result_count > 1)
         tn_buffer_printf(out, "#%d: ", value->index);
     tn_write_type(out, &value->type, NULL);
     tn_buffer_puts(out, "\"];\n");
 }
 
-static void draw_node(tn_buffer *out, const tn_node *node)
+static void draw_program(drawing *self, const tn_program *program);
+
+static void draw_regions(drawing *self, const tn_node *node)
 {
-    tn_buffer_printf(out, "  node%d [shape=box, label=\"%s", node->id, node->op->name);
+    const tn_program *region;
+    for (int32_t i = 0; (region = tn_node_next_region(node, &i));) {
+        int32_t first = self->unused;
+        tn_buffer_printf(&self->out, "  subgraph cluster%d {\n  label=\"%s: %s\";\n", first,
+                         node->op->name, node->op->params[i - 1]->name);
+        draw_program(self, region);
+        tn_buffer_puts(&self->out, "  }\n");
+        for (int32_t j = 0; j < region->output_count; j++)
+            tn_buffer_printf(&self->out, "  output%d -> node%d [style=dashed];\n", first + j,
+                             self->first + node->id);
+    }
+}
+
+static void draw_node(drawing *self, const tn_node *node)
+{
+    tn_buffer *out = &self->out;
+    tn_buffer_printf(out, "  node%d [shape=box, label=\"%s", self->first + node->id,
+                     node->op->name);
     if (node->kernel) {
         tn_buffer_puts(out, "\\nkernel: ");
         write_label(out, node->kernel->info.name);
@@ -57,29 +86,37 @@ static void draw_node(tn_buffer *out, const tn_node *node)
             write_attribute(out, node, i);
     }
     tn_buffer_puts(out, "\"];\n");
-    for (int32_t i = 0; i < node->op->param_count; i++) {
-        tn_value *const *values;
-        int32_t count = tn_arg_values_of(&node->args[i], &values);
-        for (int32_t j = 0; j < count; j++)
-            draw_use(out, values[j], "node", node->id);
+    for (int32_t i = 0; i < node->use_count; i++)
+        draw_use(self, *node->uses[i].place, "node", node->id);
+    draw_regions(self, node);
+}
+
+static void draw_program(drawing *self, const tn_program *program)
+{
+    tn_buffer *out = &self->out;
+    int32_t outer_first = self->first;
+    self->first = self->unused;
+    self->unused += program->id_limit + program->output_count + 1;
+    for (int32_t i = 0; i < program->input_count; i++) {
+        tn_buffer_printf(out, "  input%d [label=\"", self->first + i);
+        write_label(out, program->inputs[i]->name);
+        tn_buffer_puts(out, "\"];\n");
     }
+    for (const tn_node *node = program->first; node; node = node->next)
+        draw_node(self, node);
+    for (int32_t i = 0; i < program->output_count; i++) {
+        tn_buffer_printf(out, "  output%d [peripheries=2, label=\"output %d\"];\n", self->first + i,
+                         i);
+        draw_use(self, tn_program_output(program, i), "output", i);
+    }
+    self->first = outer_first;
 }
 
 tn_status tn_program_draw(const tn_program *program, char **out_text, tn_error *error)
 {
-    tn_buffer out = {0};
-    tn_buffer_puts(&out, "digraph program {\n");
-    for (int32_t i = 0; i < program->input_count; i++) {
-        tn_buffer_printf(&out, "  input%d [label=\"", i);
-        write_label(&out, program->inputs[i]->name);
-        tn_buffer_puts(&out, "\"];\n");
-    }
-    for (const tn_node *node = program->first; node; node = node->next)
-        draw_node(&out, node);
-    for (int32_t i = 0; i < program->output_count; i++) {
-        tn_buffer_printf(&out, "  output%d [peripheries=2, label=\"output %d\"];\n", i, i);
-        draw_use(&out, tn_program_output(program, i), "output", i);
-    }
-    tn_buffer_puts(&out, "}\n");
-    return tn_buffer_finish(&out, out_text, error);
+    drawing self = {0};
+    tn_buffer_puts(&self.out, "digraph program {\n");
+    draw_program(&self, program);
+    tn_buffer_puts(&self.out, "}\n");
+    return tn_buffer_finish(&self.out, out_text, error);
 }

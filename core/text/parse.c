@@ -39,17 +39,7 @@ static tn_status read_input(tn_reader *reader, void *data)
     const char *name = index < header->name_count ? header->input_names[index] : NULL;
     if (tn_read_accept(reader, "{"))
         TN_TRY(tn_read_list(reader, "}", read_input_attribute, (void *)&name));
-    if (!name)
-        name = tn_arena_text(&reader->scratch, word.text + 1, (size_t)word.length - 1);
-    if (!name)
-        return tn_error_memory(reader->error);
-
-    tn_value *value;
-    TN_TRY(tn_read_check(reader, word.text,
-                         tn_program_add_input(reader->program, name, type.dtype, type.rank,
-                                              type.shape, &value, reader->error)));
-    TN_TRY(tn_parser_define(tn_parser_of(reader), word, value, 1));
-    return tn_read_location(reader);
+    return tn_parser_add_input(tn_parser_of(reader), word, name, &type);
 }
 
 /* Reads `-> types`, and notes where they are. The body's return is checked against them. */
@@ -223,10 +213,7 @@ static tn_status parse_owned(tn_runtime *runtime, char *text, size_t length, con
         *out_program = parser.reader.program;
     else
         tn_program_release(parser.reader.program);
-    tn_reader_forget(&parser.reader);
-    tn_arena_free(&parser.reader.scratch);
-    tn_arena_free(&parser.arena);
-    tn_map_free(&parser.definitions);
+    tn_parser_free(&parser);
     free(text);
     return status;
 }

@@ -7,9 +7,11 @@
 #include <stdlib.h>
 
 typedef struct printer {
-    const tn_program *program;
+    const tn_program *program; /**< The outermost, whose device the types name. */
+    int32_t depth;             /**< Of the region in hand. */
     tn_buffer out;
-    /** By a value's id: the number in its name, or -1 for an input that goes by its own. */
+    /** By the id of a value in that region: the number in its name, or -1 for an input that goes by
+     * its own. */
     int32_t *numbers;
     int32_t next_number;
     int32_t list_length; /**< Of the list that is being printed. */
@@ -123,12 +125,65 @@ static void print_attributes(printer *self, const tn_node *node)
     put(self, self->list_length > 0 ? "}" : "");
 }
 
+static void print_node(printer *self, const tn_node *node);
+
+static void indent(printer *self, int32_t further)
+{
+    tn_buffer_printf(&self->out, "%*s", 2 * (self->depth + further), "");
+}
+
+/* MLIR lets a region see the names around it, so its own go on from the same count. */
+static void print_region(printer *self, const tn_program *region)
+{
+    put(self, "{\n");
+    indent(self, 0);
+    start_list(self, "^bb0(");
+    for (int32_t i = 0; i < region->input_count; i++) {
+        self->numbers[region->inputs[i]->id] = self->next_number++;
+        print_value(self, region->inputs[i]);
+        put(self, ": ");
+        tn_write_type(&self->out, &region->inputs[i]->type, self->program);
+    }
+    put(self, "):\n");
+    for (const tn_node *node = region->first; node; node = node->next)
+        print_node(self, node);
+    indent(self, 1);
+    start_list(self, "\"tenon.yield\"(");
+    for (int32_t i = 0; i < region->output_count; i++)
+        print_value(self, tn_program_output(region, i));
+    start_list(self, ") : (");
+    for (int32_t i = 0; i < region->output_count; i++)
+        print_type(self, tn_program_output(region, i));
+    put(self, ") -> ()\n");
+    indent(self, 0);
+    put(self, "}");
+}
+
+static void print_regions(printer *self, const tn_node *node)
+{
+    int32_t *outer_numbers = self->numbers;
+    int32_t count = 0;
+    const tn_program *region;
+    self->depth++;
+    for (int32_t i = 0; (region = tn_node_next_region(node, &i));) {
+        put(self, count++ > 0 ? ", " : " (");
+        self->numbers = calloc((size_t)region->id_limit + 1, sizeof(int32_t));
+        self->out.failed |= !self->numbers;
+        if (self->numbers)
+            print_region(self, region);
+        free(self->numbers);
+    }
+    put(self, count > 0 ? ")" : "");
+    self->depth--;
+    self->numbers = outer_numbers;
+}
+
 static void print_node(printer *self, const tn_node *node)
 {
     int32_t count = node->result_count;
     for (int32_t i = 0; i < count; i++)
         self->numbers[node->results[i].id] = self->next_number;
-    put(self, "  ");
+    indent(self, 1);
     if (count == 1)
         tn_buffer_printf(&self->out, "%%%d = ", self->next_number++);
     else if (count > 1)
@@ -136,6 +191,7 @@ static void print_node(printer *self, const tn_node *node)
 
     tn_write_string(&self->out, tn_node_text_name(node));
     print_operands(self, node, print_value);
+    print_regions(self, node);
     print_attributes(self, node);
     put(self, " : ");
     print_operands(self, node, print_type);

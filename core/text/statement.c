@@ -1,5 +1,6 @@
 #include "text/statement.h"
 
+#include "ir/passes.h"
 #include "registry/kernels.h"
 #include "schema/schema.h"
 #include "tensor/view.h"
@@ -125,6 +126,19 @@ static tn_status take_operands(tn_reader *reader, const tn_statement *statement,
     return TN_OK;
 }
 
+static tn_status take_regions(tn_reader *reader, const tn_statement *statement, const tn_op *op,
+                              tn_arg *args)
+{
+    int32_t room = 0;
+    for (int32_t i = 0; i < op->param_count; i++)
+        if (op->params[i]->kind == TN_ARG_REGION && room++ < statement->region_count)
+            args[i] = tn_arg_region(statement->regions[room - 1]);
+    if (statement->region_count > room)
+        return tn_read_fail(reader, statement->where, "%s: it has %d regions, but room for %d",
+                            op->name, statement->region_count, room);
+    return TN_OK;
+}
+
 static tn_status check_note(tn_reader *reader, const tn_attribute *note, const char *actual)
 {
     if (!note || (actual && strcmp(note->value.s, actual) == 0))
@@ -194,24 +208,55 @@ tn_status tn_types_check(tn_reader *reader, const tn_type_list *given, const tn_
                             noun, values->count, given->count);
     for (int32_t i = 0; i < given->count; i++) {
         const tn_view *actual = &values->values[i]->type;
-        if (!covers(&given->types[i].type, actual))
+        if (!values->values[i]->migrated && !covers(&given->types[i].type, actual))
             return fail_mismatch(reader, &given->types[i], actual, noun, i);
     }
     return TN_OK;
 }
 
-static tn_status check_results(tn_reader *reader, const tn_statement *statement, tn_node *node)
+static tn_status make_list(tn_reader *reader, int32_t count, tn_value_list *out_list)
 {
-    tn_value_list results = {TN_ARENA_NEW(&reader->scratch, tn_value *, (size_t)node->result_count),
-                             node->result_count};
-    if (!results.values)
-        return tn_error_memory(reader->error);
-    for (int32_t i = 0; i < node->result_count; i++)
-        results.values[i] = &node->results[i];
-    return tn_types_check(reader, &statement->result_types, &results, "result");
+    *out_list = (tn_value_list){TN_ARENA_NEW(&reader->scratch, tn_value *, (size_t)count), count};
+    return out_list->values ? TN_OK : tn_error_memory(reader->error);
 }
 
-tn_status tn_statement_add(tn_reader *reader, const tn_statement *statement, tn_node **out_node)
+static tn_status append_expansion(tn_reader *reader, const tn_statement *statement,
+                                  const tn_program *expansion, tn_value_list *out_results)
+{
+    if (expansion->input_count != statement->operands.count)
+        return tn_read_fail(reader, statement->where, "it has %d operands, but needs %d",
+                            statement->operands.count, expansion->input_count);
+    tn_place place = tn_read_place(reader, statement->where);
+    TN_TRY(make_list(reader, expansion->output_count, out_results));
+    TN_TRY(tn_program_append(reader->program, expansion, &place, statement->operands.values,
+                             out_results->values, reader->error));
+    for (int32_t i = 0; i < out_results->count; i++)
+        out_results->values[i]->migrated = true;
+    return TN_OK;
+}
+
+static tn_status migrate(tn_reader *reader, const tn_statement *statement, const tn_op *op,
+                         const tn_arg *args, tn_value_list *out_results)
+{
+    const tn_expansion *table = tn_interface_find(op, TN_EXPANSION, 1, false);
+    if (!table)
+        return tn_read_fail(reader, statement->where, "%s is obsolete, and nothing replaces it",
+                            op->name);
+    tn_program *expansion = NULL;
+    tn_status status = table->expand(&tn_ir_functions, reader->program->runtime, op, args,
+                                     &expansion, reader->error);
+    if (status == TN_OK) {
+        status = append_expansion(reader, statement, expansion, out_results);
+    } else {
+        tn_error_in_op(reader->error, op);
+        tn_read_locate(reader, statement->where);
+    }
+    tn_program_release(expansion);
+    return status;
+}
+
+tn_status tn_statement_add(tn_reader *reader, const tn_statement *statement,
+                           tn_value_list *out_results)
 {
     const tn_attribute *notes[NOTE_COUNT] = {0};
     TN_TRY(take_notes(reader, statement, notes));
@@ -225,8 +270,16 @@ tn_status tn_statement_add(tn_reader *reader, const tn_statement *statement, tn_
     TN_TRY(take_literals(reader, statement, op, args));
     TN_TRY(take_operands(reader, statement, notes[NOTE_OPERANDS], op, args));
     TN_TRY(tn_types_check(reader, &statement->operand_types, &statement->operands, "operand"));
+    TN_TRY(take_regions(reader, statement, op, args));
+    if (op->flags & TN_OP_OBSOLETE)
+        return migrate(reader, statement, op, args, out_results);
+
+    tn_node *node;
     TN_TRY(tn_program_insert_at(reader->program, NULL, tn_read_place(reader, statement->where), op,
-                                args, op->param_count, out_node, reader->error));
-    TN_TRY(check_results(reader, statement, *out_node));
-    return notes[NOTE_OP] ? resolve_kernel(reader, statement, notes, *out_node) : TN_OK;
+                                args, op->param_count, &node, reader->error));
+    TN_TRY(make_list(reader, node->result_count, out_results));
+    for (int32_t i = 0; i < node->result_count; i++)
+        out_results->values[i] = &node->results[i];
+    TN_TRY(tn_types_check(reader, &statement->result_types, out_results, "result"));
+    return notes[NOTE_OP] ? resolve_kernel(reader, statement, notes, node) : TN_OK;
 }

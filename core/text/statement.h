@@ -30,15 +30,18 @@ typedef struct tn_statement {
     const char *where; /**< Of the op's name. */
     const char *name;
     tn_value_list operands;
+    tn_program *regions[TN_MAX_PARAMS]; /**< Whoever reads the statement releases them. */
+    int32_t region_count;
     tn_attribute *attributes;
     int32_t attribute_count;
     tn_type_list operand_types;
     tn_type_list result_types;
 } tn_statement;
 
-/** Checks `statement` against its op and its types, and appends it to the reader's program. */
+/** Checks `statement` against its op and its types, and appends it to the reader's program. An
+ * obsolete op is replaced by its expansion. `out_results` is in the reader's scratch memory. */
 TN_NODISCARD tn_status tn_statement_add(tn_reader *reader, const tn_statement *statement,
-                                        tn_node **out_node);
+                                        tn_value_list *out_results);
 
 /** Checks the types that the text gives, if any, for `values`, each of which is a `noun`. */
 TN_NODISCARD tn_status tn_types_check(tn_reader *reader, const tn_type_list *given,

@@ -27,6 +27,7 @@
 #define TN_ABI_MINOR 1
 
 #define TN_MAX_RANK 32
+#define TN_MAX_NESTING 16
 #define TN_MAX_NAME 127
 #define TN_UNKNOWN_DIM (-1)
 
@@ -53,6 +54,12 @@ enum {
     TN_IO_ERROR = 10,
     TN_CANCELLED = 11,
 };
+#define TN_TRY(call)                                                                               \
+    do {                                                                                           \
+        tn_status tn_tried = (call);                                                               \
+        if (__builtin_expect(tn_tried != TN_OK, 0))                                                \
+            return tn_tried;                                                                       \
+    } while (0)
 typedef struct tn_error {
     tn_status code;
     int32_t line;
@@ -144,6 +151,7 @@ enum {
     TN_ARG_UNKNOWN = 16,
     TN_ARG_SCALAR = 17,
     TN_ARG_DENSE = 18,
+    TN_ARG_REGION = 19,
 };
 typedef struct tn_arg {
     tn_kind kind;
@@ -162,6 +170,7 @@ typedef struct tn_arg {
         tn_tensor *const *tensors;
         tn_value *value;
         tn_value *const *values;
+        const tn_program *region;
     };
 } tn_arg;
 #define TN_UNKNOWN_ITEM INT64_MIN
@@ -192,6 +201,7 @@ TN_DEFINE_ARG(tn_arg_dtype, TN_ARG_DTYPE, tn_dtype, dtype)
 TN_DEFINE_ARG(tn_arg_device, TN_ARG_DEVICE, tn_device, device)
 TN_DEFINE_ARG(tn_arg_tensor, TN_ARG_TENSOR, tn_tensor *, tensor)
 TN_DEFINE_ARG(tn_arg_value, TN_ARG_VALUE, tn_value *, value)
+TN_DEFINE_ARG(tn_arg_region, TN_ARG_REGION, const tn_program *, region)
 TN_DEFINE_LIST_ARG(tn_arg_bools, TN_ARG_BOOLS, const int64_t *, ints)
 TN_DEFINE_LIST_ARG(tn_arg_ints, TN_ARG_INTS, const int64_t *, ints)
 TN_DEFINE_LIST_ARG(tn_arg_floats, TN_ARG_FLOATS, const double *, floats)
@@ -216,6 +226,14 @@ static inline tn_arg tn_arg_item(const tn_arg *list, int32_t index)
 }
 
 #endif
+#ifndef TENON_AXES_H
+#define TENON_AXES_H
+#ifndef TENON_INTERFACE_H
+#define TENON_INTERFACE_H
+#ifndef TENON_IR_H
+#define TENON_IR_H
+#ifndef TENON_PLUGIN_H
+#define TENON_PLUGIN_H
 #ifndef TENON_CALL_H
 #define TENON_CALL_H
 
@@ -273,10 +291,12 @@ enum {
     TN_OP_CONSTANT = 1U << 2U,
     TN_OP_STACKS = 1U << 3U,
     TN_OP_WHOLE = 1U << 4U,
+    TN_OP_OBSOLETE = 1U << 5U,
     TN_OP_PATTERN = 1U << 16U,
     TN_OP_ITEMWISE = 1U << 17U,
     TN_OP_VIEW = 1U << 18U,
     TN_OP_INFERS = 1U << 19U,
+    TN_OP_REGIONS = 1U << 20U,
 };
 
 typedef struct tn_op {
@@ -411,134 +431,6 @@ static inline void tn_waited(tn_call *call, const char *reason, int64_t nanoseco
 }
 
 #endif
-#ifndef TENON_CTYPE_H
-#define TENON_CTYPE_H
-typedef uint32_t tn_ctype;
-enum {
-    TN_C_VOID = 0,
-    TN_C_CHAR = 1,
-    TN_C_OTHER = 2,
-    TN_C_POINTER = 1U << 24U,
-    TN_C_CONST = 1U << 25U,
-};
-
-#define TN_C_SIGNED(type) (0x10000U | (unsigned)sizeof(type) << 11U)
-#define TN_C_UNSIGNED(type) (TN_C_SIGNED(type) | 1U)
-#define TN_EACH_C_TYPE(X)                                                                          \
-    X(void, TN_C_VOID)                                                                             \
-    X(char, TN_C_CHAR)                                                                             \
-    X(bool, TN_BOOL)                                                                               \
-    X(signed char, TN_I8)                                                                          \
-    X(unsigned char, TN_U8)                                                                        \
-    X(short, TN_I16)                                                                               \
-    X(unsigned short, TN_U16)                                                                      \
-    X(int, TN_I32)                                                                                 \
-    X(unsigned, TN_U32)                                                                            \
-    X(long, TN_C_SIGNED(long))                                                                     \
-    X(unsigned long, TN_C_UNSIGNED(long))                                                          \
-    X(long long, TN_I64)                                                                           \
-    X(unsigned long long, TN_U64)                                                                  \
-    X(float, TN_F32)                                                                               \
-    X(double, TN_F64)                                                                              \
-    X(float _Complex, TN_C64)                                                                      \
-    X(double _Complex, TN_C128)
-#ifdef __cplusplus
-
-#include <type_traits>
-
-template <typename T, bool = std::is_enum<T>::value> struct tn_ctype_of {
-    static constexpr tn_ctype code = TN_C_OTHER;
-};
-template <typename T> struct tn_ctype_of<T, true> : tn_ctype_of<std::underlying_type_t<T>> {
-};
-template <typename T> struct tn_ctype_of<T *, false> {
-    static constexpr tn_ctype code =
-        (std::is_pointer<T>::value ? tn_ctype{TN_C_OTHER}
-                                   : tn_ctype_of<std::remove_cv_t<T>>::code) |
-        TN_C_POINTER | (std::is_const<T>::value ? tn_ctype{TN_C_CONST} : 0);
-};
-#define TN_C_TRAIT(type, type_code)                                                                \
-    __extension__ template <> struct tn_ctype_of<type, false> {                                    \
-        static constexpr tn_ctype code = type_code;                                                \
-    };
-TN_EACH_C_TYPE(TN_C_TRAIT)
-#undef TN_C_TRAIT
-
-template <typename Function> struct tn_ctypes_of;
-template <typename Result, typename... Params> struct tn_ctypes_of<Result(Params...)> {
-    static constexpr tn_ctype codes[] = {tn_ctype_of<Result>::code, tn_ctype_of<Params>::code...,
-                                         TN_C_VOID};
-};
-
-#define TN_C_TYPES(result, params) tn_ctypes_of<result params>::codes
-#define TN_C_FUNCTION(result, name, params)                                                        \
-    reinterpret_cast<void (*)()>(static_cast<result(*) params>(name))
-
-#else
-struct tn_no_prototype;
-#define TN_C_FUNCTION(result, name, params)                                                        \
-    (void (*)(void)) _Generic(_Generic(name, result(*)(struct tn_no_prototype *) : 0, default      \
-                                       : name),                                                    \
-                              result(*) params                                                     \
-                              : name)
-
-#define TN_C_TYPES(result, params)                                                                 \
-    ((const tn_ctype[]){TN_C_TYPE(result), TN_C_APPLY(TN_C_COUNT params) params})
-#define TN_C_APPLY(count) TN_C_PASTE(count)
-#define TN_C_PASTE(count) TN_C_TYPES_##count
-
-#define TN_C_TYPE(type)                                                                            \
-    _Generic((type *)0, TN_EACH_C_TYPE(TN_C_CASES) default                                         \
-             : TN_C_OTHER | TN_C_FLAGS(TN_C_VALUE(type)))
-#define TN_C_CASES(type, code)                                                                     \
-    type * : (code),                                                                               \
-             type ** : (code) | TN_C_POINTER,                                                      \
-             const type ** : (code) | TN_C_POINTER | TN_C_CONST,
-#define TN_C_VALUE(type) (*_Generic((type *)0, void * : (int *)0, default : (type *)0))
-#define TN_C_IS_POINTER(value)                                                                     \
-    (__builtin_classify_type(value) == __builtin_classify_type((void *)0))
-#define TN_C_FLAGS(value)                                                                          \
-    (TN_C_IS_POINTER(value) * TN_C_POINTER | \
-     _Generic(1 ? __builtin_choose_expr(TN_C_IS_POINTER(value), value, "") : (void *)"", const void *: TN_C_CONST, default: 0))
-
-#define TN_C_TYPES_1(type) TN_C_TYPE(type)
-#define TN_C_TYPES_2(type, ...) TN_C_TYPE(type), TN_C_TYPES_1(__VA_ARGS__)
-#define TN_C_TYPES_3(type, ...) TN_C_TYPE(type), TN_C_TYPES_2(__VA_ARGS__)
-#define TN_C_TYPES_4(type, ...) TN_C_TYPE(type), TN_C_TYPES_3(__VA_ARGS__)
-#define TN_C_TYPES_5(type, ...) TN_C_TYPE(type), TN_C_TYPES_4(__VA_ARGS__)
-#define TN_C_TYPES_6(type, ...) TN_C_TYPE(type), TN_C_TYPES_5(__VA_ARGS__)
-#define TN_C_TYPES_7(type, ...) TN_C_TYPE(type), TN_C_TYPES_6(__VA_ARGS__)
-#define TN_C_TYPES_8(type, ...) TN_C_TYPE(type), TN_C_TYPES_7(__VA_ARGS__)
-#define TN_C_TYPES_9(type, ...) TN_C_TYPE(type), TN_C_TYPES_8(__VA_ARGS__)
-#define TN_C_TYPES_10(type, ...) TN_C_TYPE(type), TN_C_TYPES_9(__VA_ARGS__)
-#define TN_C_TYPES_11(type, ...) TN_C_TYPE(type), TN_C_TYPES_10(__VA_ARGS__)
-#define TN_C_TYPES_12(type, ...) TN_C_TYPE(type), TN_C_TYPES_11(__VA_ARGS__)
-#define TN_C_TYPES_13(type, ...) TN_C_TYPE(type), TN_C_TYPES_12(__VA_ARGS__)
-#define TN_C_TYPES_14(type, ...) TN_C_TYPE(type), TN_C_TYPES_13(__VA_ARGS__)
-#define TN_C_TYPES_15(type, ...) TN_C_TYPE(type), TN_C_TYPES_14(__VA_ARGS__)
-#define TN_C_TYPES_16(type, ...) TN_C_TYPE(type), TN_C_TYPES_15(__VA_ARGS__)
-#define TN_C_TYPES_17(type, ...) TN_C_TYPE(type), TN_C_TYPES_16(__VA_ARGS__)
-#define TN_C_TYPES_18(type, ...) TN_C_TYPE(type), TN_C_TYPES_17(__VA_ARGS__)
-#define TN_C_TYPES_19(type, ...) TN_C_TYPE(type), TN_C_TYPES_18(__VA_ARGS__)
-#define TN_C_TYPES_20(type, ...) TN_C_TYPE(type), TN_C_TYPES_19(__VA_ARGS__)
-#define TN_C_TYPES_21(type, ...) TN_C_TYPE(type), TN_C_TYPES_20(__VA_ARGS__)
-#define TN_C_TYPES_22(type, ...) TN_C_TYPE(type), TN_C_TYPES_21(__VA_ARGS__)
-#define TN_C_TYPES_23(type, ...) TN_C_TYPE(type), TN_C_TYPES_22(__VA_ARGS__)
-#define TN_C_TYPES_24(type, ...) TN_C_TYPE(type), TN_C_TYPES_23(__VA_ARGS__)
-
-#endif
-#define TN_C_COUNT(...)                                                                            \
-    TN_C_PICK(__VA_ARGS__, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, \
-              5, 4, 3, 2, 1, 0)
-#define TN_C_PICK(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, count,   \
-                  ...)                                                                             \
-    count
-
-#endif
-#ifndef TENON_DEVICE_H
-#define TENON_DEVICE_H
-#ifndef TENON_PLUGIN_H
-#define TENON_PLUGIN_H
 #ifndef TENON_DTYPE_H
 #define TENON_DTYPE_H
 
@@ -697,6 +589,7 @@ template <typename Struct> const Struct *tn_address_of(const Struct &temporary)
 typedef struct tn_registrar tn_registrar;
 typedef struct tn_plugin tn_plugin;
 typedef struct tn_sample tn_sample;
+typedef struct tn_interface_def tn_interface_def;
 typedef struct tn_extern_def tn_extern_def;
 
 typedef tn_status (*tn_call_fn)(tn_call *call);
@@ -763,6 +656,7 @@ typedef struct tn_host {
     const void *(*table)(const char *name, uint32_t version);
     tn_status (*extend)(tn_plugin *plugin, tn_register_fn callback, void *data, tn_error *error);
     void (*log)(tn_plugin *plugin, int32_t level, const char *message);
+    tn_status (*add_interface)(tn_registrar *registrar, const tn_interface_def *interface);
 } tn_host;
 typedef struct tn_option {
     uint32_t size;
@@ -825,6 +719,307 @@ static inline tn_status tn_refuse(tn_registrar *registrar, const char *format, .
 }
 
 #endif
+
+typedef struct tn_ir tn_ir;
+typedef struct tn_place {
+    const char *source;
+    int32_t line;
+    int32_t column;
+} tn_place;
+typedef struct tn_pass {
+    uint32_t size;
+    tn_device device;
+    const tn_ir *ir;
+    tn_runtime *runtime;
+    tn_program *program;
+    void *data;
+    tn_error *error;
+    int32_t depth;
+} tn_pass;
+enum {
+    TN_STAGE_ON_REQUEST = 0,
+    TN_STAGE_SIMPLIFY = 100,
+    TN_STAGE_REWRITE = 200,
+    TN_STAGE_FUSE = 300,
+};
+
+enum {
+    TN_PASS_ANY_EDITION = 1U << 0U,
+};
+
+typedef struct tn_pass_def {
+    uint32_t size;
+    int32_t stage;
+    const char *name;
+    const char *doc;
+    tn_status (*run)(tn_pass *pass);
+    void *data;
+    uint32_t flags;
+} tn_pass_def;
+
+struct tn_ir {
+    uint32_t size;
+    tn_status (*add_pass)(tn_registrar *registrar, const tn_pass_def *pass);
+    const tn_op *(*find_op)(tn_runtime *runtime, const char *name);
+
+    tn_status (*create)(tn_runtime *runtime, tn_program **out_program, tn_error *error);
+    tn_status (*parse)(tn_runtime *runtime, const char *text, size_t length, const char *source,
+                       tn_program **out_program, tn_error *error);
+    tn_status (*print)(const tn_program *program, char **out_text, tn_error *error);
+    void (*free_text)(void *text);
+    void (*release)(tn_program *program);
+    tn_status (*add_input)(tn_program *program, const char *name, tn_dtype dtype, int32_t rank,
+                           const int64_t *shape, tn_value **out_value, tn_error *error);
+    tn_status (*add_output)(tn_program *program, tn_value *value, tn_error *error);
+    tn_value *(*input)(const tn_program *program, int32_t index);
+    tn_value *(*output)(const tn_program *program, int32_t index);
+    tn_node *(*first)(const tn_program *program);
+    tn_node *(*last)(const tn_program *program);
+    tn_node *(*next)(const tn_node *node);
+    tn_node *(*previous)(const tn_node *node);
+
+    const tn_op *(*node_op)(const tn_node *node);
+    const tn_arg *(*node_args)(const tn_node *node);
+    tn_value *(*node_result)(const tn_node *node, int32_t index);
+    bool (*node_is_lowered)(const tn_node *node);
+
+    const tn_view *(*value_type)(const tn_value *value);
+    tn_node *(*value_node)(const tn_value *value);
+    int32_t (*value_use_count)(const tn_value *value);
+    tn_tensor *(*value_constant)(const tn_value *value);
+    int32_t (*node_id)(const tn_node *node);
+    int32_t (*value_id)(const tn_value *value);
+    int32_t (*id_limit)(const tn_program *program);
+    tn_status (*insert)(tn_program *program, tn_node *before, const tn_op *op, const tn_arg *args,
+                        int32_t arg_count, tn_node **out_node, tn_error *error);
+    tn_status (*replace)(tn_value *old, tn_value *value, tn_error *error);
+    tn_status (*erase)(tn_node *node, tn_error *error);
+
+    tn_place (*node_place)(const tn_node *node);
+    tn_status (*insert_at)(tn_program *program, tn_node *before, tn_place place, const tn_op *op,
+                           const tn_arg *args, int32_t arg_count, tn_node **out_node,
+                           tn_error *error);
+    const void *(*find_interface)(const tn_node *node, const char *name, uint32_t version);
+    uint32_t (*node_flags)(const tn_node *node);
+    tn_value *(*node_value)(const tn_node *node, int32_t index);
+    int32_t (*value_users)(const tn_value *value, tn_node **users, int32_t room);
+    tn_status (*move)(tn_node *node, tn_node *before, tn_error *error);
+    tn_status (*insert_like)(tn_program *program, tn_node *before, const tn_node *model,
+                             const tn_op *op, const tn_arg *args, int32_t arg_count,
+                             tn_node **out_node, tn_error *error);
+    tn_status (*append)(tn_program *program, const tn_program *other, const tn_place *place,
+                        tn_value *const *inputs, tn_value **outputs, tn_error *error);
+};
+static inline const tn_ir *tn_ir_table(const tn_host *host)
+{
+    return (const tn_ir *)host->table("tenon.ir", 1);
+}
+
+#endif
+struct tn_interface_def {
+    uint32_t size;
+    uint32_t version;
+    const char *op;
+    const char *name;
+    const void *table;
+};
+#define TN_ADD_INTERFACE(registrar, ...)                                                           \
+    (registrar)->host->add_interface(registrar, TN_SIZED(tn_interface_def, __VA_ARGS__))
+#define TN_EXPANSION "tenon.expansion"
+
+typedef struct tn_expansion {
+    uint32_t size;
+    tn_status (*expand)(const tn_ir *ir, tn_runtime *runtime, const tn_op *op, const tn_arg *args,
+                        tn_program **out_program, tn_error *error);
+} tn_expansion;
+
+#endif
+#define TN_AXES "tenon.axes"
+typedef struct tn_split {
+    uint32_t size;
+    bool keeps_axis;
+    const tn_ir *ir;
+    tn_runtime *runtime;
+    const tn_node *node;
+    bool *mapped;
+    const tn_op *op;
+    tn_arg *args;
+    int64_t *room;
+    const tn_op *reduction;
+    double divisor;
+} tn_split;
+typedef struct tn_batch {
+    uint32_t size;
+    const tn_ir *ir;
+    tn_runtime *runtime;
+    const tn_node *node;
+    const bool *mapped;
+    int64_t extent;
+    tn_program *program;
+    tn_arg *args;
+    int64_t *room;
+    tn_value **results;
+    tn_error *error;
+} tn_batch;
+
+enum { TN_AXES_ROOM = 4 * TN_MAX_RANK };
+typedef struct tn_axes {
+    uint32_t size;
+    const char *along;
+    tn_status (*split)(tn_split *split);
+    tn_status (*batch)(tn_batch *batch);
+} tn_axes;
+#define TN_ADD_AXES(registrar, op_name, axes)                                                      \
+    TN_ADD_INTERFACE(registrar, .version = 1, .op = (op_name), .name = TN_AXES, .table = (axes))
+static inline tn_status tn_batch_finish(tn_batch *batch)
+{
+    const tn_op *op = batch->ir->node_op(batch->node);
+    tn_node *added;
+    TN_TRY(batch->ir->insert_like(batch->program, NULL, batch->node, op, batch->args,
+                                  op->param_count, &added, batch->error));
+    for (int32_t index = 0; batch->ir->node_result(batch->node, index); index++)
+        batch->results[index] = batch->ir->node_result(added, index);
+    return TN_OK;
+}
+static inline tn_status tn_batch_apply(tn_batch *batch, const char *name, tn_value **value,
+                                       tn_arg argument)
+{
+    const tn_arg args[] = {tn_arg_value(*value), argument};
+    tn_node *added;
+    TN_TRY(batch->ir->insert_like(batch->program, NULL, batch->node,
+                                  batch->ir->find_op(batch->runtime, name), args, 2, &added,
+                                  batch->error));
+    *value = batch->ir->node_result(added, 0);
+    return TN_OK;
+}
+
+#endif
+#ifndef TENON_CTYPE_H
+#define TENON_CTYPE_H
+typedef uint32_t tn_ctype;
+enum {
+    TN_C_VOID = 0,
+    TN_C_CHAR = 1,
+    TN_C_OTHER = 2,
+    TN_C_POINTER = 1U << 24U,
+    TN_C_CONST = 1U << 25U,
+};
+
+#define TN_C_SIGNED(type) (0x10000U | (unsigned)sizeof(type) << 11U)
+#define TN_C_UNSIGNED(type) (TN_C_SIGNED(type) | 1U)
+#define TN_EACH_C_TYPE(X)                                                                          \
+    X(void, TN_C_VOID)                                                                             \
+    X(char, TN_C_CHAR)                                                                             \
+    X(bool, TN_BOOL)                                                                               \
+    X(signed char, TN_I8)                                                                          \
+    X(unsigned char, TN_U8)                                                                        \
+    X(short, TN_I16)                                                                               \
+    X(unsigned short, TN_U16)                                                                      \
+    X(int, TN_I32)                                                                                 \
+    X(unsigned, TN_U32)                                                                            \
+    X(long, TN_C_SIGNED(long))                                                                     \
+    X(unsigned long, TN_C_UNSIGNED(long))                                                          \
+    X(long long, TN_I64)                                                                           \
+    X(unsigned long long, TN_U64)                                                                  \
+    X(float, TN_F32)                                                                               \
+    X(double, TN_F64)                                                                              \
+    X(float _Complex, TN_C64)                                                                      \
+    X(double _Complex, TN_C128)
+#ifdef __cplusplus
+
+#include <type_traits>
+
+template <typename T, bool = std::is_enum<T>::value> struct tn_ctype_of {
+    static constexpr tn_ctype code = TN_C_OTHER;
+};
+template <typename T> struct tn_ctype_of<T, true> : tn_ctype_of<std::underlying_type_t<T>> {
+};
+template <typename T> struct tn_ctype_of<T *, false> {
+    static constexpr tn_ctype code =
+        (std::is_pointer<T>::value ? tn_ctype{TN_C_OTHER}
+                                   : tn_ctype_of<std::remove_cv_t<T>>::code) |
+        TN_C_POINTER | (std::is_const<T>::value ? tn_ctype{TN_C_CONST} : 0);
+};
+#define TN_C_TRAIT(type, type_code)                                                                \
+    __extension__ template <> struct tn_ctype_of<type, false> {                                    \
+        static constexpr tn_ctype code = type_code;                                                \
+    };
+TN_EACH_C_TYPE(TN_C_TRAIT)
+#undef TN_C_TRAIT
+
+template <typename Function> struct tn_ctypes_of;
+template <typename Result, typename... Params> struct tn_ctypes_of<Result(Params...)> {
+    static constexpr tn_ctype codes[] = {tn_ctype_of<Result>::code, tn_ctype_of<Params>::code...,
+                                         TN_C_VOID};
+};
+
+#define TN_C_TYPES(result, params) tn_ctypes_of<result params>::codes
+#define TN_C_FUNCTION(result, name, params)                                                        \
+    reinterpret_cast<void (*)()>(static_cast<result(*) params>(name))
+
+#else
+struct tn_no_prototype;
+#define TN_C_FUNCTION(result, name, params)                                                        \
+    (void (*)(void)) _Generic(_Generic(name, result(*)(struct tn_no_prototype *) : 0, default      \
+                                       : name),                                                    \
+                              result(*) params                                                     \
+                              : name)
+
+#define TN_C_TYPES(result, params)                                                                 \
+    ((const tn_ctype[]){TN_C_TYPE(result), TN_C_APPLY(TN_C_COUNT params) params})
+#define TN_C_APPLY(count) TN_C_PASTE(count)
+#define TN_C_PASTE(count) TN_C_TYPES_##count
+
+#define TN_C_TYPE(type)                                                                            \
+    _Generic((type *)0, TN_EACH_C_TYPE(TN_C_CASES) default                                         \
+             : TN_C_OTHER | TN_C_FLAGS(TN_C_VALUE(type)))
+#define TN_C_CASES(type, code)                                                                     \
+    type * : (code),                                                                               \
+             type ** : (code) | TN_C_POINTER,                                                      \
+             const type ** : (code) | TN_C_POINTER | TN_C_CONST,
+#define TN_C_VALUE(type) (*_Generic((type *)0, void * : (int *)0, default : (type *)0))
+#define TN_C_IS_POINTER(value)                                                                     \
+    (__builtin_classify_type(value) == __builtin_classify_type((void *)0))
+#define TN_C_FLAGS(value)                                                                          \
+    (TN_C_IS_POINTER(value) * TN_C_POINTER | \
+     _Generic(1 ? __builtin_choose_expr(TN_C_IS_POINTER(value), value, "") : (void *)"", const void *: TN_C_CONST, default: 0))
+
+#define TN_C_TYPES_1(type) TN_C_TYPE(type)
+#define TN_C_TYPES_2(type, ...) TN_C_TYPE(type), TN_C_TYPES_1(__VA_ARGS__)
+#define TN_C_TYPES_3(type, ...) TN_C_TYPE(type), TN_C_TYPES_2(__VA_ARGS__)
+#define TN_C_TYPES_4(type, ...) TN_C_TYPE(type), TN_C_TYPES_3(__VA_ARGS__)
+#define TN_C_TYPES_5(type, ...) TN_C_TYPE(type), TN_C_TYPES_4(__VA_ARGS__)
+#define TN_C_TYPES_6(type, ...) TN_C_TYPE(type), TN_C_TYPES_5(__VA_ARGS__)
+#define TN_C_TYPES_7(type, ...) TN_C_TYPE(type), TN_C_TYPES_6(__VA_ARGS__)
+#define TN_C_TYPES_8(type, ...) TN_C_TYPE(type), TN_C_TYPES_7(__VA_ARGS__)
+#define TN_C_TYPES_9(type, ...) TN_C_TYPE(type), TN_C_TYPES_8(__VA_ARGS__)
+#define TN_C_TYPES_10(type, ...) TN_C_TYPE(type), TN_C_TYPES_9(__VA_ARGS__)
+#define TN_C_TYPES_11(type, ...) TN_C_TYPE(type), TN_C_TYPES_10(__VA_ARGS__)
+#define TN_C_TYPES_12(type, ...) TN_C_TYPE(type), TN_C_TYPES_11(__VA_ARGS__)
+#define TN_C_TYPES_13(type, ...) TN_C_TYPE(type), TN_C_TYPES_12(__VA_ARGS__)
+#define TN_C_TYPES_14(type, ...) TN_C_TYPE(type), TN_C_TYPES_13(__VA_ARGS__)
+#define TN_C_TYPES_15(type, ...) TN_C_TYPE(type), TN_C_TYPES_14(__VA_ARGS__)
+#define TN_C_TYPES_16(type, ...) TN_C_TYPE(type), TN_C_TYPES_15(__VA_ARGS__)
+#define TN_C_TYPES_17(type, ...) TN_C_TYPE(type), TN_C_TYPES_16(__VA_ARGS__)
+#define TN_C_TYPES_18(type, ...) TN_C_TYPE(type), TN_C_TYPES_17(__VA_ARGS__)
+#define TN_C_TYPES_19(type, ...) TN_C_TYPE(type), TN_C_TYPES_18(__VA_ARGS__)
+#define TN_C_TYPES_20(type, ...) TN_C_TYPE(type), TN_C_TYPES_19(__VA_ARGS__)
+#define TN_C_TYPES_21(type, ...) TN_C_TYPE(type), TN_C_TYPES_20(__VA_ARGS__)
+#define TN_C_TYPES_22(type, ...) TN_C_TYPE(type), TN_C_TYPES_21(__VA_ARGS__)
+#define TN_C_TYPES_23(type, ...) TN_C_TYPE(type), TN_C_TYPES_22(__VA_ARGS__)
+#define TN_C_TYPES_24(type, ...) TN_C_TYPE(type), TN_C_TYPES_23(__VA_ARGS__)
+
+#endif
+#define TN_C_COUNT(...)                                                                            \
+    TN_C_PICK(__VA_ARGS__, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, \
+              5, 4, 3, 2, 1, 0)
+#define TN_C_PICK(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, count,   \
+                  ...)                                                                             \
+    count
+
+#endif
+#ifndef TENON_DEVICE_H
+#define TENON_DEVICE_H
 typedef struct tn_device_def {
     uint32_t size;
     int32_t type;
@@ -1102,6 +1297,7 @@ TN_API TN_NODISCARD tn_status tn_runtime_configure(tn_runtime *runtime, const ch
                                                    int32_t count, tn_error *error);
 TN_API TN_NODISCARD tn_status tn_runtime_load_config(tn_runtime *runtime, const char *path,
                                                      tn_error *error);
+TN_API int32_t tn_runtime_threads(const tn_runtime *runtime);
 TN_API TN_NODISCARD tn_status tn_device_parse(tn_runtime *runtime, const char *text,
                                               tn_device *out_device, tn_error *error);
 TN_API const char *tn_device_name(tn_runtime *runtime, int32_t type);
@@ -1159,94 +1355,6 @@ TN_API TN_NODISCARD tn_status tn_trace_print(tn_trace *trace, char **out_text, t
 TN_API void tn_json_write_string(FILE *stream, const char *text);
 
 #endif
-
-#endif
-#ifndef TENON_IR_H
-#define TENON_IR_H
-
-typedef struct tn_ir tn_ir;
-typedef struct tn_place {
-    const char *source;
-    int32_t line;
-    int32_t column;
-} tn_place;
-typedef struct tn_pass {
-    uint32_t size;
-    tn_device device;
-    const tn_ir *ir;
-    tn_runtime *runtime;
-    tn_program *program;
-    void *data;
-    tn_error *error;
-} tn_pass;
-enum {
-    TN_STAGE_ON_REQUEST = 0,
-    TN_STAGE_SIMPLIFY = 100,
-    TN_STAGE_REWRITE = 200,
-    TN_STAGE_FUSE = 300,
-};
-
-enum {
-    TN_PASS_ANY_EDITION = 1U << 0U,
-};
-
-typedef struct tn_pass_def {
-    uint32_t size;
-    int32_t stage;
-    const char *name;
-    const char *doc;
-    tn_status (*run)(tn_pass *pass);
-    void *data;
-    uint32_t flags;
-} tn_pass_def;
-
-struct tn_ir {
-    uint32_t size;
-    tn_status (*add_pass)(tn_registrar *registrar, const tn_pass_def *pass);
-    const tn_op *(*find_op)(tn_runtime *runtime, const char *name);
-
-    tn_status (*create)(tn_runtime *runtime, tn_program **out_program, tn_error *error);
-    tn_status (*parse)(tn_runtime *runtime, const char *text, size_t length, const char *source,
-                       tn_program **out_program, tn_error *error);
-    tn_status (*print)(const tn_program *program, char **out_text, tn_error *error);
-    void (*free_text)(void *text);
-    void (*release)(tn_program *program);
-    tn_status (*add_input)(tn_program *program, const char *name, tn_dtype dtype, int32_t rank,
-                           const int64_t *shape, tn_value **out_value, tn_error *error);
-    tn_status (*add_output)(tn_program *program, tn_value *value, tn_error *error);
-    tn_value *(*input)(const tn_program *program, int32_t index);
-    tn_value *(*output)(const tn_program *program, int32_t index);
-    tn_node *(*first)(const tn_program *program);
-    tn_node *(*last)(const tn_program *program);
-    tn_node *(*next)(const tn_node *node);
-    tn_node *(*previous)(const tn_node *node);
-
-    const tn_op *(*node_op)(const tn_node *node);
-    const tn_arg *(*node_args)(const tn_node *node);
-    tn_value *(*node_result)(const tn_node *node, int32_t index);
-    bool (*node_is_lowered)(const tn_node *node);
-
-    const tn_view *(*value_type)(const tn_value *value);
-    tn_node *(*value_node)(const tn_value *value);
-    int32_t (*value_use_count)(const tn_value *value);
-    tn_tensor *(*value_constant)(const tn_value *value);
-    int32_t (*node_id)(const tn_node *node);
-    int32_t (*value_id)(const tn_value *value);
-    int32_t (*id_limit)(const tn_program *program);
-    tn_status (*insert)(tn_program *program, tn_node *before, const tn_op *op, const tn_arg *args,
-                        int32_t arg_count, tn_node **out_node, tn_error *error);
-    tn_status (*replace)(tn_value *old, tn_value *value, tn_error *error);
-    tn_status (*erase)(tn_node *node, tn_error *error);
-
-    tn_place (*node_place)(const tn_node *node);
-    tn_status (*insert_at)(tn_program *program, tn_node *before, tn_place place, const tn_op *op,
-                           const tn_arg *args, int32_t arg_count, tn_node **out_node,
-                           tn_error *error);
-};
-static inline const tn_ir *tn_ir_table(const tn_host *host)
-{
-    return (const tn_ir *)host->table("tenon.ir", 1);
-}
 
 #endif
 #ifndef TENON_REWRITE_H

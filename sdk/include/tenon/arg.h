@@ -27,6 +27,9 @@ enum {
     TN_ARG_UNKNOWN = 16,
     TN_ARG_SCALAR = 17, /**< Of a parameter alone: takes BOOL, INT, FLOAT or COMPLEX. */
     TN_ARG_DENSE = 18,  /**< Of a parameter alone: an attribute that takes a CPU TENSOR. */
+    /** `region`, in a program: a nested program, which uses nothing from outside but its inputs.
+     * The node keeps a copy. ABI 1.1. */
+    TN_ARG_REGION = 19,
 };
 
 /** It borrows whatever it points to. */
@@ -47,6 +50,7 @@ typedef struct tn_arg {
         tn_tensor *const *tensors;
         tn_value *value;
         tn_value *const *values;
+        const tn_program *region;
     };
 } tn_arg;
 
@@ -83,6 +87,7 @@ TN_DEFINE_ARG(tn_arg_dtype, TN_ARG_DTYPE, tn_dtype, dtype)
 TN_DEFINE_ARG(tn_arg_device, TN_ARG_DEVICE, tn_device, device)
 TN_DEFINE_ARG(tn_arg_tensor, TN_ARG_TENSOR, tn_tensor *, tensor)
 TN_DEFINE_ARG(tn_arg_value, TN_ARG_VALUE, tn_value *, value)
+TN_DEFINE_ARG(tn_arg_region, TN_ARG_REGION, const tn_program *, region)
 TN_DEFINE_LIST_ARG(tn_arg_bools, TN_ARG_BOOLS, const int64_t *, ints)
 TN_DEFINE_LIST_ARG(tn_arg_ints, TN_ARG_INTS, const int64_t *, ints)
 TN_DEFINE_LIST_ARG(tn_arg_floats, TN_ARG_FLOATS, const double *, floats)

@@ -17,7 +17,8 @@ typedef struct tn_place {
     int32_t column;
 } tn_place;
 
-/** One run of a pass. Valid until the callback returns. */
+/** One run of a pass, on one program. The host runs it on each region first, as a program of its
+ * own, unless the node that has the region is lowered. Valid until the callback returns. */
 typedef struct tn_pass {
     uint32_t size;
     tn_device device; /**< Where the program will run. */
@@ -26,6 +27,7 @@ typedef struct tn_pass {
     tn_program *program;
     void *data;
     tn_error *error; /**< For the table's functions, or the pass's own message. */
+    int32_t depth;   /**< How many regions deep `program` is. ABI 1.1. */
 } tn_pass;
 
 /** Where a pass stands among those that run by default. Within one stage, earlier ones go first. */
@@ -112,6 +114,31 @@ struct tn_ir {
     tn_status (*insert_at)(tn_program *program, tn_node *before, tn_place place, const tn_op *op,
                            const tn_arg *args, int32_t arg_count, tn_node **out_node,
                            tn_error *error);
+
+    /* ABI 1.1. */
+
+    /** The table of that name and version for the node's op, or NULL; see <tenon/interface.h>. */
+    const void *(*find_interface)(const tn_node *node, const char *name, uint32_t version);
+    /** Its op's flags, with TN_OP_EFFECTS, TN_OP_CHECKS and TN_OP_WHOLE as its regions have them.
+     */
+    uint32_t (*node_flags)(const tn_node *node);
+    /** The values among its arguments, in order, with each member of a list. NULL past the last. */
+    tn_value *(*node_value)(const tn_node *node, int32_t index);
+    /** Writes up to `room` of the nodes that use it, once for each use and in no order, and returns
+     * how many there are. The rest of its `value_use_count` are outputs. */
+    int32_t (*value_users)(const tn_value *value, tn_node **users, int32_t room);
+    /** Moves a node to just before `before`, or to the end if that is NULL. */
+    tn_status (*move)(tn_node *node, tn_node *before, tn_error *error);
+    /** Like `insert_at`, at the place of `model`, which may be in another program. If that is a
+     * lowered use of the same op, the new node gets its kernel. */
+    tn_status (*insert_like)(tn_program *program, tn_node *before, const tn_node *model,
+                             const tn_op *op, const tn_arg *args, int32_t arg_count,
+                             tn_node **out_node, tn_error *error);
+    /** Appends the nodes of `other`, with a value of `program` for each of its inputs, and sets one
+     * for each of its outputs. Types are inferred again. The nodes keep their places, unless
+     * `place` is given. On failure, some may have been appended. */
+    tn_status (*append)(tn_program *program, const tn_program *other, const tn_place *place,
+                        tn_value *const *inputs, tn_value **outputs, tn_error *error);
 };
 
 /** NULL if the host lacks this version of the table. */

@@ -20,9 +20,10 @@
 #include <tenon/sized.h>
 
 typedef struct tn_registrar tn_registrar;
-typedef struct tn_plugin tn_plugin;         /**< A loaded plugin; lives as long as its runtime. */
-typedef struct tn_sample tn_sample;         /* <tenon/sample.h> */
-typedef struct tn_extern_def tn_extern_def; /* <tenon/extern.h> */
+typedef struct tn_plugin tn_plugin; /**< A loaded plugin; lives as long as its runtime. */
+typedef struct tn_sample tn_sample; /* <tenon/sample.h> */
+typedef struct tn_interface_def tn_interface_def; /* <tenon/interface.h> */
+typedef struct tn_extern_def tn_extern_def;       /* <tenon/extern.h> */
 
 typedef tn_status (*tn_call_fn)(tn_call *call);
 typedef tn_status (*tn_register_fn)(tn_registrar *registrar);
@@ -136,6 +137,8 @@ typedef struct tn_host {
     tn_status (*extend)(tn_plugin *plugin, tn_register_fn callback, void *data, tn_error *error);
     /** Writes a line to the host's log. */
     void (*log)(tn_plugin *plugin, int32_t level, const char *message);
+    /** ABI 1.1. */
+    tn_status (*add_interface)(tn_registrar *registrar, const tn_interface_def *interface);
 } tn_host;
 
 /** One option from the config file. A single value is a list of one. */

@@ -75,6 +75,9 @@ enum {
     TN_OP_STACKS = 1U << 3U,
     /** It must run on the caller's thread, or costs much to start. Passes never slice it. */
     TN_OP_WHOLE = 1U << 4U,
+    /** Only stored text has it, and its TN_EXPANSION takes its place when that is read. It is not
+     * listed. ABI 1.1. */
+    TN_OP_OBSOLETE = 1U << 5U,
 
     /* The runtime derives the flags below. */
 
@@ -86,6 +89,9 @@ enum {
     TN_OP_VIEW = 1U << 18U,
     /** It has an infermeta function. */
     TN_OP_INFERS = 1U << 19U,
+    /** It has a `region`. So it also gets TN_OP_EFFECTS, since that may hold anything; `node_flags`
+     * in <tenon/ir.h> looks inside. ABI 1.1. */
+    TN_OP_REGIONS = 1U << 20U,
 };
 
 typedef struct tn_op {

@@ -26,6 +26,7 @@
 #define TN_ABI_MINOR 1
 
 #define TN_MAX_RANK 32
+#define TN_MAX_NESTING 16   /**< Regions within regions. */
 #define TN_MAX_NAME 127     /**< Bytes in the name of an op, kernel, plugin, pass or input. */
 #define TN_UNKNOWN_DIM (-1) /**< A dimension that is not known until the program runs. */
 
@@ -52,6 +53,14 @@ enum {
     TN_IO_ERROR = 10,
     TN_CANCELLED = 11,
 };
+
+/** Returns from the calling function if `call` gives a status other than TN_OK. */
+#define TN_TRY(call)                                                                               \
+    do {                                                                                           \
+        tn_status tn_tried = (call);                                                               \
+        if (__builtin_expect(tn_tried != TN_OK, 0))                                                \
+            return tn_tried;                                                                       \
+    } while (0)
 
 /** Why a call failed. The caller provides it, usually on the stack, and never frees it. A call
  * writes it only when it fails. NULL may be passed wherever one is asked for. */
