@@ -2,12 +2,13 @@
 plugin_folder = 'tenon-plugins'
 run_command('ln', '-sfn', '../plugins', meson.current_build_dir() / plugin_folder, check: true)
 
-core_sources = []
-foreach part : [
+# Each layer uses only those before it.
+layers = [
   'support',
   'tensor',
-  'schema',
   'registry',
+  'schema',
+  'loader',
   'call',
   'ir',
   'text',
@@ -15,8 +16,11 @@ foreach part : [
   'extern',
   'config',
   'trace',
+  'host',
 ]
-  subdir(part)
+core_sources = []
+foreach layer : layers
+  subdir(layer)
 endforeach
 
 core_dependencies = [sdk, libm, libdl, threads, dependency('libffi'), dependency('yaml-0.1')]

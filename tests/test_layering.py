@@ -16,18 +16,46 @@ SHARED_HEADERS = {Path("plugins/pyop/python_operator.h"), Path("plugins/gemm/gem
 
 
 @pytest.fixture(scope="module")
-def includes(root, build):
-    """Each pair of a compiled source and a file of the project's that it includes."""
-    pairs = set()
+def compiled(root, build):
+    """For each object file, its source and then the files of the project's that it includes."""
+    found = {}
     record = subprocess.check_output(["ninja", "-C", build, "-t", "deps"], text=True)
     for target in record.split("\n\n"):
         paths = [(build / line.strip()).resolve() for line in target.splitlines()[1:]]
         ours = [path for path in paths if path.is_relative_to(root) and path.exists()]
         ours = [path.relative_to(root) for path in ours if not path.is_relative_to(build)]
         if ours and paths[0] == root / ours[0]:
-            pairs |= {(ours[0], header) for header in ours[1:]}
-    assert {"core", "plugins", "cli"} <= {source.parts[0] for source, _ in pairs}
-    return sorted(pairs)
+            found[build / target.partition(":")[0]] = ours
+    assert {"core", "plugins", "cli"} <= {files[0].parts[0] for files in found.values()}
+    return found
+
+
+@pytest.fixture(scope="module")
+def includes(compiled):
+    """Each pair of a compiled source and a file that it includes."""
+    return sorted({(files[0], header) for files in compiled.values() for header in files[1:]})
+
+
+def uses_within(folder, compiled):
+    """Each source in `folder`, with a file there that it includes or takes a symbol from."""
+    objects = {name: files for name, files in compiled.items() if files[0].is_relative_to(folder)}
+    defined, wanted = {}, []
+    for name, (source, *_) in objects.items():
+        for line in subprocess.check_output(["nm", "--extern-only", name], text=True).splitlines():
+            kind, symbol = line.split()[-2:]
+            if kind == "U":
+                wanted.append((source, symbol))
+            else:
+                defined[symbol] = source
+    calls = {(source, defined[symbol]) for source, symbol in wanted if symbol in defined}
+    assert calls
+    included = {(files[0], header) for files in objects.values() for header in files[1:]}
+    return sorted(pair for pair in calls | included if pair[1].is_relative_to(folder))
+
+
+def listed(path, variable):
+    """The strings that a Meson file first gives to `variable`, in order."""
+    return re.findall("'(.*)',", re.search(rf"{variable} = (?s:.*?)[])]", path.read_text())[0])
 
 
 def part_of(path):
@@ -67,15 +95,14 @@ def test_plugins_do_not_see_the_host_api(includes):
     assert strays == []
 
 
-def test_support_code_needs_nothing_else_of_the_core(includes):
-    strays = [
-        (source, header)
-        for source, header in includes
-        if source.is_relative_to("core/support")
-        and not header.is_relative_to("core/support")
-        and not header.is_relative_to("sdk")
+def test_a_layer_of_the_core_uses_only_those_before_it(root, compiled):
+    order = listed(root / "core/meson.build", "layers")
+    upwards = [
+        (user, used)
+        for user, used in uses_within("core", compiled)
+        if order.index(used.parts[1]) > order.index(user.parts[1])
     ]
-    assert strays == []
+    assert upwards == []
 
 
 def test_the_core_names_no_op(build, run_tenon):

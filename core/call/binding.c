@@ -3,9 +3,9 @@
 
 #include "registry/devices.h"
 #include "registry/kernels.h"
-#include "registry/scope.h"
 #include "schema/attr.h"
 #include "schema/schema.h"
+#include "schema/scope.h"
 
 #include <stdalign.h>
 

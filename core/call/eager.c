@@ -98,11 +98,16 @@ static tn_status read_attr(eager *call, const tn_param *param, const tn_arg *arg
     return TN_OK;
 }
 
+static tn_dtype dtype_of(const tn_arg *arg)
+{
+    return arg->kind == TN_ARG_TENSOR && arg->tensor ? arg->tensor->view.dtype : TN_NO_DTYPE;
+}
+
 static tn_status make_operand(eager *call, const tn_arg *args, int32_t arg_count, int32_t index)
 {
     const tn_op *op = call->request.op;
     tn_element element;
-    TN_TRY(tn_element_for_operand(op, args, arg_count, index, &element, call->error));
+    TN_TRY(tn_element_for_operand(op, args, arg_count, index, dtype_of, &element, call->error));
     tn_view number = {.data = element.bytes, .device = tn_cpu, .dtype = element.dtype};
     int32_t slot = op->params[index]->slot;
     TN_TRY(tn_transfer_new(call->context, &number, call->request.device, &call->operands[slot]));

@@ -1,6 +1,6 @@
 /* Loading a config file: its version, its plugins and their options. */
 #include "config/externs.h"
-#include "registry/loader.h"
+#include "loader/loader.h"
 #include "registry/runtime.h"
 
 enum { NEWEST_VERSION = 1 };

@@ -1,8 +1,8 @@
 #include "config/externs.h"
 
 #include "extern/prototype.h"
-#include "registry/loader.h"
-#include "registry/registrar.h"
+#include "loader/loader.h"
+#include "loader/registrar.h"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -119,6 +119,13 @@ static tn_status fit_attr(builder *b, const tn_param *param, const tn_arg *given
     return fit_value(b, param, given, &out_arg->value);
 }
 
+static tn_dtype dtype_of(const tn_arg *arg)
+{
+    if (arg->kind == TN_ARG_TENSOR && arg->tensor)
+        return arg->tensor->view.dtype;
+    return arg->kind == TN_ARG_VALUE && arg->value ? arg->value->type.dtype : TN_NO_DTYPE;
+}
+
 static tn_status fit_arg(builder *b, const tn_op *op, const tn_arg *args, int32_t arg_count,
                          int32_t index, tn_arg *out_arg)
 {
@@ -136,7 +143,7 @@ static tn_status fit_arg(builder *b, const tn_op *op, const tn_arg *args, int32_
     if (!tn_kind_is_number(given.kind))
         return fit_value(b, param, &given, &out_arg->value);
     tn_element element;
-    TN_TRY(tn_element_for_operand(op, args, arg_count, index, &element, b->error));
+    TN_TRY(tn_element_for_operand(op, args, arg_count, index, dtype_of, &element, b->error));
     tn_view number = {.data = element.bytes, .device = {TN_CPU, 0}, .dtype = element.dtype};
     return make_constant(b, param, &number, NULL, &out_arg->value);
 }

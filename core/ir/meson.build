@@ -6,6 +6,5 @@ core_sources += files(
   'pipeline.c',
   'program.c',
   'regions.c',
-  'table.c',
   'verify.c',
 )

@@ -1,7 +1,7 @@
 #include "ir/passes.h"
 
 #include "ir/program.h"
-#include "registry/registrar.h"
+#include "loader/registrar.h"
 #include "schema/attr.h"
 #include "support/buffer.h"
 #include "support/error.h"

@@ -44,7 +44,7 @@ static tn_status run_within(const pipeline *line, const tn_topic_entry *entry, t
     }
     tn_pass pass = {sizeof pass,
                     line->options.device,
-                    &tn_ir_functions,
+                    line->program->runtime->ir,
                     program->runtime,
                     program,
                     entry->pass.data,

@@ -4,7 +4,7 @@
 #include "call/binding.h"
 #include "registry/devices.h"
 #include "registry/kernels.h"
-#include "registry/scope.h"
+#include "schema/scope.h"
 
 #include <stdlib.h>
 

@@ -97,7 +97,7 @@ tn_status tn_device_open(tn_runtime *runtime, tn_device device, const tn_device_
     const tn_device_entry *entry = tn_device_find(runtime, device.type);
     const tn_entry *module = entry ? NULL : find_offer(runtime, TN_ENTRY_MODULE, device.type);
     if (module) {
-        TN_TRY(tn_runtime_load(runtime, ((const tn_module *)module)->def.file, error));
+        TN_TRY(runtime->load(runtime, ((const tn_module *)module)->def.file, error));
         entry = tn_device_find(runtime, device.type);
     }
     if (!entry)

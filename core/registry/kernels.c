@@ -79,7 +79,7 @@ static tn_status load_modules(const tn_op *op, const char *device, tn_error *err
         if (def->device_type != 0 || strncmp(def->dialect, op->name, length) != 0 ||
             def->dialect[length] != '\0' || is_loaded(runtime, def))
             continue;
-        tn_status status = tn_runtime_load(runtime, def->file, first == TN_OK ? error : NULL);
+        tn_status status = runtime->load(runtime, def->file, first == TN_OK ? error : NULL);
         if (first == TN_OK)
             first = status;
     }

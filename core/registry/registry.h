@@ -70,7 +70,7 @@ typedef struct tn_op_entry {
     atomic_bool retired;
 } tn_op_entry;
 
-/** What of its op a kernel understands; see registry/scope.h. */
+/** What of its op a kernel understands; see schema/scope.h. */
 typedef struct tn_scope {
     uint64_t unknown_params;      /**< A bit for each parameter that a call must leave out. */
     const tn_variable *variables; /**< With the dtypes that it knows; NULL if that is all. */

@@ -16,6 +16,12 @@ struct tn_runtime {
     int32_t threads; /**< A context's default. */
     int32_t log_level;
     struct tn_workers *workers;
+
+    /* The only ways from a lower layer of the core into a higher one. */
+    const tn_host *host; /**< What plugins are handed. */
+    const tn_ir *ir;     /**< What passes are handed. */
+    /** tn_runtime_load, for a lookup that needs a module. */
+    tn_status (*load)(tn_runtime *runtime, const char *plugin, tn_error *error);
 };
 
 /** Appends "; did you mean 'x'?" if an entry of that kind has a name close to `name`. */

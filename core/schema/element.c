@@ -5,7 +5,9 @@
 #include "support/error.h"
 
 #include <inttypes.h>
-#include <tenon/host.h>
+#include <string.h>
+#include <tenon/dtype.h>
+#include <tenon/host/tensor.h>
 
 typedef union any_element {
     double f64[2];
@@ -51,15 +53,9 @@ static tn_kind kind_of(tn_dtype dtype)
     return tn_dtype_is_float(dtype) ? TN_ARG_FLOAT : TN_ARG_COMPLEX;
 }
 
-static tn_dtype dtype_of(const tn_arg *arg)
-{
-    if (arg->kind == TN_ARG_TENSOR && arg->tensor)
-        return tn_tensor_view(arg->tensor)->dtype;
-    return arg->kind == TN_ARG_VALUE && arg->value ? tn_value_type(arg->value)->dtype : TN_NO_DTYPE;
-}
-
 /* A tensor with the same dtype variable decides. If there is none, the widest number does. */
-static tn_dtype choose_dtype(const tn_op *op, const tn_arg *args, int32_t arg_count, int32_t index)
+static tn_dtype choose_dtype(const tn_op *op, const tn_arg *args, int32_t arg_count, int32_t index,
+                             tn_dtype_fn dtype_of)
 {
     const tn_param *param = op->params[index];
     if (param->dtype != TN_NO_DTYPE)
@@ -109,10 +105,11 @@ static any_element convert(tn_dtype dtype, const tn_arg *number)
 }
 
 tn_status tn_element_for_operand(const tn_op *op, const tn_arg *args, int32_t arg_count,
-                                 int32_t index, tn_element *out_element, tn_error *error)
+                                 int32_t index, tn_dtype_fn dtype_of, tn_element *out_element,
+                                 tn_error *error)
 {
     const tn_arg *number = &args[index];
-    tn_dtype dtype = choose_dtype(op, args, arg_count, index);
+    tn_dtype dtype = choose_dtype(op, args, arg_count, index, dtype_of);
     if (number->kind > kind_of(dtype))
         return tn_attr_mismatch(op->params[index], tn_dtype_name(dtype), number, error);
     if (tn_dtype_is_integer(dtype) && !tn_integer_fits(dtype, number->i))

@@ -2,6 +2,7 @@
 
 #include "ir/passes.h"
 #include "registry/kernels.h"
+#include "registry/runtime.h"
 #include "schema/schema.h"
 #include "tensor/view.h"
 #include "text/operands.h"
@@ -243,8 +244,8 @@ static tn_status migrate(tn_reader *reader, const tn_statement *statement, const
         return tn_read_fail(reader, statement->where, "%s is obsolete, and nothing replaces it",
                             op->name);
     tn_program *expansion = NULL;
-    tn_status status = table->expand(&tn_ir_functions, reader->program->runtime, op, args,
-                                     &expansion, reader->error);
+    tn_runtime *runtime = reader->program->runtime;
+    tn_status status = table->expand(runtime->ir, runtime, op, args, &expansion, reader->error);
     if (status == TN_OK) {
         status = append_expansion(reader, statement, expansion, out_results);
     } else {

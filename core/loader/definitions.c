@@ -1,11 +1,11 @@
 /* Turning each kind of definition that a plugin gives into a checked entry. */
-#include "registry/registrar.h"
+#include "loader/registrar.h"
 
 #include "registry/devices.h"
 #include "registry/kernels.h"
 #include "registry/runtime.h"
-#include "registry/scope.h"
 #include "schema/schema.h"
+#include "schema/scope.h"
 #include "support/error.h"
 #include "support/sized.h"
 

@@ -1,8 +1,8 @@
 /* The table "tenon.ir". */
-#include "ir/passes.h"
+#include "host/tables.h"
 
 #include "ir/program.h"
-#include "registry/registrar.h"
+#include "loader/registrar.h"
 
 static tn_node *first(const tn_program *program)
 {

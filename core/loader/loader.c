@@ -1,6 +1,6 @@
-#include "registry/loader.h"
+#include "loader/loader.h"
 
-#include "registry/registrar.h"
+#include "loader/registrar.h"
 #include "registry/runtime.h"
 #include "support/error.h"
 #include "support/sized.h"
@@ -76,7 +76,8 @@ static tn_status add_plugin(tn_runtime *runtime, const plugin_file *file, const 
 }
 
 /* Fails with TN_NOT_FOUND if the library is no plugin at all. */
-static tn_status read_definition(void *library, tn_plugin_def *def, tn_error *error)
+static tn_status read_definition(void *library, const tn_host *host, tn_plugin_def *def,
+                                 tn_error *error)
 {
     const tn_plugin_def *(*entry)(const tn_host *host);
     *(void **)&entry = dlsym(library, "tn_plugin_entry");
@@ -84,7 +85,7 @@ static tn_status read_definition(void *library, tn_plugin_def *def, tn_error *er
         return tn_error_set(error, TN_NOT_FOUND,
                             "it is not a Tenon plugin: it does not export tn_plugin_entry, which "
                             "TN_PLUGIN defines");
-    const tn_plugin_def *given = entry(&tn_host_table);
+    const tn_plugin_def *given = entry(host);
     if (!given)
         return tn_error_set(error, TN_PLUGIN_ERROR, "it declines to run on plugin ABI %d.%d",
                             TN_ABI_MAJOR, TN_ABI_MINOR);
@@ -132,7 +133,7 @@ static tn_status start_plugin(tn_runtime *runtime, const plugin_file *file, void
                               tn_plugin **out_plugin, tn_error *error)
 {
     tn_plugin_def def;
-    TN_TRY(read_definition(library, &def, error));
+    TN_TRY(read_definition(library, runtime->host, &def, error));
     tn_plugin *other = find_plugin(runtime, def.name);
     /* Another thread may have loaded this very file while this one opened it. */
     if (other && other == find_file(runtime, file)) {
@@ -304,4 +305,36 @@ tn_status tn_load_owner(tn_runtime *runtime, const char *path, tn_plugin **out_p
     tn_plugin_def def = {
         .abi_major = TN_ABI_MAJOR, .abi_minor = TN_ABI_MINOR, .name = basename(file.path)};
     return add_plugin(runtime, &file, &def, out_plugin, error);
+}
+
+typedef struct request {
+    tn_runtime *runtime;
+    const char *plugin;
+    bool configures;
+    const tn_option *const *options;
+    int32_t count;
+} request;
+
+static tn_status load_requested(void *data, tn_error *error)
+{
+    const request *asked = data;
+    tn_plugin *plugin;
+    if (tn_plugin_is_path(asked->plugin))
+        TN_TRY(tn_load_file(asked->runtime, asked->plugin, &plugin, error));
+    else
+        TN_TRY(tn_load_named(asked->runtime, asked->plugin, &plugin, error));
+    return asked->configures ? tn_load_options(plugin, asked->options, asked->count, error) : TN_OK;
+}
+
+tn_status tn_runtime_load(tn_runtime *runtime, const char *plugin, tn_error *error)
+{
+    request asked = {.runtime = runtime, .plugin = plugin};
+    return tn_registry_transact(&runtime->registry, load_requested, &asked, error);
+}
+
+tn_status tn_runtime_configure(tn_runtime *runtime, const char *plugin,
+                               const tn_option *const *options, int32_t count, tn_error *error)
+{
+    request asked = {runtime, plugin, true, options, count};
+    return tn_registry_transact(&runtime->registry, load_requested, &asked, error);
 }

@@ -2,8 +2,8 @@
  *
  * A kernel finds attributes by position, and cannot tell that its op has gained one, or a dtype.
  * So the host keeps from it every call that uses something outside its scope. */
-#ifndef TENON_REGISTRY_SCOPE_H
-#define TENON_REGISTRY_SCOPE_H
+#ifndef TENON_SCHEMA_SCOPE_H
+#define TENON_SCHEMA_SCOPE_H
 
 #include "registry/registry.h"
 

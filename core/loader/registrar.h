@@ -1,6 +1,6 @@
 /* Checking and adding what a plugin registers. */
-#ifndef TENON_REGISTRY_REGISTRAR_H
-#define TENON_REGISTRY_REGISTRAR_H
+#ifndef TENON_LOADER_REGISTRAR_H
+#define TENON_LOADER_REGISTRAR_H
 
 #include "registry/registry.h"
 
@@ -12,8 +12,6 @@ typedef struct tn_registration {
     int32_t op_count;  /**< How many ops it has added. */
     tn_error *error;
 } tn_registration;
-
-extern const tn_host tn_host_table;
 
 /** Calls `callback` with a registrar whose `data` is `*data`, and stores that back afterwards.
  * Call it inside tn_registry_transact. */

@@ -1,6 +1,6 @@
 /* Loading plugins. Call these inside tn_registry_transact. */
-#ifndef TENON_REGISTRY_LOADER_H
-#define TENON_REGISTRY_LOADER_H
+#ifndef TENON_LOADER_LOADER_H
+#define TENON_LOADER_LOADER_H
 
 #include "registry/registry.h"
 

@@ -1,4 +1,4 @@
-#include "registry/scope.h"
+#include "schema/scope.h"
 
 #include "schema/attr.h"
 #include "schema/edition.h"

@@ -1,5 +1,5 @@
 /* Opening a shared library without harm to the process. */
-#include "registry/loader.h"
+#include "loader/loader.h"
 
 #include "support/error.h"
 

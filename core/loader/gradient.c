@@ -1,5 +1,5 @@
 /* Checking that a gradient op's names tie it to the op that it differentiates. */
-#include "registry/registrar.h"
+#include "loader/registrar.h"
 
 #include "registry/runtime.h"
 #include "schema/schema.h"

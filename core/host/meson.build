@@ -1,0 +1,5 @@
+core_sources += files(
+  'ir_table.c',
+  'start.c',
+  'tables.c',
+)
