@@ -234,10 +234,17 @@ static PyObject *code_of(PyObject *Py_UNUSED(module), PyObject *function)
     return Py_XNewRef(PyFunction_GetCode(function));
 }
 
+static PyObject *are_same(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *a, *b;
+    return PyArg_ParseTuple(args, "OO", &a, &b) ? PyBool_FromLong(is_same(a, b)) : NULL;
+}
+
 bool tn_py_add_replay(PyObject *module)
 {
     static PyMethodDef functions[] = {
         {"code_of", code_of, METH_O, "A function's `__code__`."},
+        {"are_same", are_same, METH_VARARGS, "Whether a check would take one for the other."},
         {0},
     };
     call_name = PyUnicode_InternFromString("_call");

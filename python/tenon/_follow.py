@@ -6,6 +6,7 @@ An instruction that is not known here, as in a later Python, counts as reading a
 """
 
 import functools
+import os
 import sys
 import types
 from collections.abc import Callable, Hashable
@@ -27,6 +28,8 @@ _MOVES = (
 
 # What runs beneath these does not bear on the result.
 _MUTED = {"tenon", "importlib", "_frozen_importlib", "logging", "warnings"}
+# But an op calls these to get its arguments.
+_CONVERSIONS = {"__array__", "__index__", "__float__", "__int__", "__complex__", "__bool__"}
 
 
 class Follower:
@@ -36,7 +39,7 @@ class Follower:
         self.reads = reads
         self.taken = taken
         self.frames: list[_Frame] = []
-        self._muted = False
+        self.muted = False
 
     def call(self, function: Callable[..., Any], args: Any, keywords: Any) -> Any:
         caller = _Frame(self, {})
@@ -63,25 +66,38 @@ class Follower:
         return returned
 
     def _begin(self, frame: types.FrameType, _event: str, _arg: Any) -> Any:
-        if self._muted:
+        if self.muted and frame.f_code.co_name not in _CONVERSIONS:
             return None
         frame.f_trace_lines = False
         if is_followed(frame.f_globals):
             self.reads.enter(frame.f_code)
             self.frames.append(_Frame(self, instructions(frame.f_code)))
+            self.muted = False
             frame.f_trace = self.frames[-1].on_event
             frame.f_trace_opcodes = True
             return frame.f_trace
+        if self.muted:
+            return None
 
         module = str(frame.f_globals.get("__name__"))
-        self.reads.repeatable &= UNREPEATABLE.isdisjoint((module, frame.f_code.co_qualname))
+        self._enter_library(module, frame)
         if module.partition(".")[0] not in _MUTED or module == "tenon._jit":
             return None
-        self._muted = True
+        self.muted = True
         return self._unmute
 
+    def _enter_library(self, module: str, frame: types.FrameType) -> None:
+        """Covers the functions that depend on more than their arguments."""
+        match module, frame.f_code.co_qualname:
+            case "os", "getenv":
+                self.reads.read(os.getenv, frame.f_locals["key"])
+            case "random", "Random.seed":
+                self.reads.repeatable &= frame.f_locals["a"] is not None
+            case names:
+                self.reads.repeatable &= UNREPEATABLE.isdisjoint(names)
+
     def _unmute(self, _frame: types.FrameType, event: str, _arg: Any) -> Any:
-        self._muted = event != "return"
+        self.muted = event != "return"
         return self._unmute
 
 
@@ -91,6 +107,7 @@ class _Frame:
     def __init__(self, follower: Follower, code: dict[int, Instruction]) -> None:
         self.stack: list[Any] = []
         self._follower = follower
+        self._was_muted = follower.muted
         self._reads = follower.reads
         self._code = code
         self._last: Instruction | None = None
@@ -115,6 +132,7 @@ class _Frame:
             self.does.finish()
             self.does.use(*self.stack)  # A generator goes on without them.
             self._follower.frames.pop()
+            self._follower.muted = self._was_muted
             self._follower.frames[-1].receive(arg)
         return self.on_event
 
@@ -219,10 +237,12 @@ class _Frame:
             case "SWAP":
                 stack[-1], stack[-argument] = stack[-argument], stack[-1]
             case "IS_OP":
-                self._pop(2)
+                self.does.identify(*self._pop(2))
             case _ if name.endswith("_NONE") or name.startswith(_MOVES):
                 self._pop(-effect)
-            case _ if name.startswith(("POP_JUMP", "JUMP_IF", "TO_BOOL", "UNARY_NOT")):
+            case _ if name.startswith("JUMP_IF"):  # `and` and `or` may keep their operand.
+                self.does.length(stack[-1])
+            case _ if name.startswith(("POP_JUMP", "TO_BOOL", "UNARY_NOT")):
                 self.does.length(stack.pop())
             case _:
                 self.does.use(*self._pop(max(1, 1 - effect)))

@@ -3,6 +3,7 @@
 import functools
 import inspect
 import itertools
+import sys
 import threading
 import types
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +14,7 @@ import numpy as np
 from tenon import _core
 from tenon._follow import Follower
 from tenon._program import Program, Value
-from tenon._reads import Check, Reads, memory_of
+from tenon._reads import Check, Reads, is_constant, memory_of
 from tenon._runtime import ops
 from tenon._structure import ARRAY, flatten, others, rebuild
 from tenon._tracing import Tracing
@@ -97,6 +98,8 @@ class Jitted(_core.Replayer):
             raise TypeError(
                 "jit: a Value can be returned only alone, or in tuples, lists and dicts"
             )
+        # An object that the function made is the caller's to change, so each call needs its own.
+        reads.repeatable &= all(is_constant(x) or reads.is_outside(x) for x in others(returned))
         outputs = [program._operand(x) for x in outputs]
         program.output(*(x if isinstance(x, Value) else ops.base.constant(x) for x in outputs))
         return returned, outputs
@@ -189,11 +192,12 @@ def _runner(
     positions = {id(tracing.values[at]): at for at in updated}
     sources = [positions.get(id(output)) for output in outputs]
     reshaped = [at for at in updated if tracing.reshapes(at)]
+    compared = tracing.reads.compared()
     is_single = count + len(updated) == 1
 
     def run(*inputs: Any) -> Any:
         for at in updated:
-            _check_updatable(inputs, at, at in reshaped)
+            _check_updatable((*inputs, *compared), at, at in reshaped)
         results = executable(*inputs)
         results = [results] if is_single else results or ()
         for at, result in zip(updated, results[count:], strict=True):
@@ -204,19 +208,31 @@ def _runner(
     return run
 
 
+def _overlap(a: Any, b: Any) -> bool:
+    """Arrays of different libraries may share memory, and so may torch's storages."""
+    a, b = _as_bytes(a), _as_bytes(b)
+    if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
+        return np.shares_memory(a, b)
+    return memory_of(a) == memory_of(b)
+
+
+def _as_bytes(array: Any) -> Any:
+    """A torch tensor's whole storage as a NumPy array, if it is on the CPU."""
+    if not getattr(array, "is_cpu", False):
+        return array
+    torch = sys.modules["torch"]
+    return np.from_dlpack(
+        torch.empty(0, dtype=torch.uint8, device="cpu").set_(array.untyped_storage())
+    )
+
+
 def _check_updatable(inputs: tuple[Any, ...], position: int, is_reshaped: bool) -> None:
     """The trace took each input for an array of its own."""
     array = inputs[position]
     is_numpy = isinstance(array, np.ndarray)
-
-    def overlaps(other: Any) -> bool:
-        if is_numpy and isinstance(other, np.ndarray):
-            return np.shares_memory(array, other)
-        return memory_of(array) == memory_of(other)
-
     if not (array.flags.writeable if is_numpy else hasattr(array, "__iadd__")):
         problem = "is read-only"
-    elif any(overlaps(other) for at, other in enumerate(inputs) if at != position):
+    elif any(_overlap(array, other) for at, other in enumerate(inputs) if at != position):
         problem = "shares memory with another that it reads"
     elif is_reshaped and not (
         array.is_contiguous() if hasattr(array, "is_neg") else array.flags.c_contiguous

@@ -16,6 +16,8 @@ from tenon._runtime import ops
 # What was open before each `with` that this thread or task is in.
 _outer_programs: ContextVar[tuple[Any, ...]] = ContextVar("tenon.outer_programs", default=())
 
+_TORCH_UPDATES = {"add_": "add", "sub_": "sub", "mul_": "mul", "div_": "div", "__idiv__": "div"}
+
 
 class Program(_core.Program):
     """A function made of ops. Inside `with program:`, calling an op adds it to the program."""
@@ -68,6 +70,10 @@ class Program(_core.Program):
         return cls._parse(Path(path).read_bytes(), os.fsencode(path))
 
     # Here a Value is a plain value. The program that `jit` traces into gives these a meaning.
+
+    def _operand(self, item: Any, is_updated: bool = False) -> Any:
+        """What an op is to take in place of `item`."""
+        return item
 
     def _computed(self, result: "Value") -> "Value":
         """What an operator gives."""
@@ -129,6 +135,17 @@ class Value(_core.Value):
     __lt__ = _binary("less")
     __gt__ = _binary("less", reflected=True)
     __eq__ = _binary("equal")
+
+    @classmethod
+    def __torch_function__(cls, function: Any, _types: Any, args: Any, keywords: Any = None) -> Any:
+        """Left to Python, `tensor += value` would give a new Value and leave the tensor alone."""
+        name = _TORCH_UPDATES.get(function.__name__)
+        if name is None or keywords or len(args) != 2:
+            return NotImplemented
+        tensor, value = args
+        program = value._program
+        target = program._operand(tensor, True)
+        return program._update(target, getattr(ops.base, name)(target, value))
 
     def __ne__(self, other: object) -> Any:
         return ops.base.equal(self == other, False)

@@ -29,8 +29,9 @@ ABSENT: Any = NotImplemented  # What a read gives if it raises an exception, her
 # Their code is taken to depend on its arguments alone, and is not followed.
 _LIBRARIES = sys.stdlib_module_names | {"tenon", "numpy", "scipy", "jax", "jaxlib", "torch"}
 
+_LITERALS = (int, float, complex, str, bytes)
 _CONSTANTS = (
-    *(types.NoneType, int, float, complex, str, bytes, range, np.number, np.bool_, np.dtype),
+    *(types.NoneType, range, np.number, np.bool_, np.dtype),
     *(np.ufunc, types.CodeType, types.FrameType, _core.Op, _core.Value, _core.Program),
 )
 CONTAINERS = (tuple, list, dict, set, frozenset, deque)
@@ -86,6 +87,13 @@ def _is_any(item: Any, names: set[str]) -> bool:
     return any(f"{kind.__module__}.{kind.__name__}" in names for kind in type(item).__mro__)
 
 
+def is_constant(item: Any) -> bool:
+    """A literal of the user's own class may have attributes."""
+    if isinstance(item, _LITERALS):
+        return bool(type(item).__flags__ & _IMMUTABLE_TYPE)
+    return isinstance(item, _CONSTANTS)
+
+
 def memory_of(array: Any) -> Hashable:
     """Something that an array has in common with its views."""
     if hasattr(array, "untyped_storage"):
@@ -96,7 +104,12 @@ def memory_of(array: Any) -> Hashable:
 
 
 def _layout(array: Any) -> tuple[Any, ...]:
-    return tuple(array.shape), array.dtype, memory_of(array)
+    """What a view of the array depends on, and for a tensor what autograd would do with it."""
+    common = tuple(array.shape), array.dtype, memory_of(array)
+    if not hasattr(array, "untyped_storage"):
+        return *common, getattr(array, "strides", None)
+    is_recorded = array.requires_grad and sys.modules["torch"].is_grad_enabled()
+    return *common, array.stride(), array.storage_offset(), array.requires_grad, is_recorded
 
 
 def _elements(array: Any) -> bytes:
@@ -137,13 +150,14 @@ class Reads:
 
     def adopt(self, item: Any, source: Hashable = None) -> Any:
         """Notes that `item` is outside, and gives it."""
-        if isinstance(item, _CONSTANTS) or item is ABSENT:
+        if is_constant(item) or item is ABSENT:
             return item
         if is_array(item):
             self._outside_memory.add(memory_of(item))
             self._sources.setdefault(id(item), set()).add(source)
         if id(item) not in self._outside:
             self._outside[id(item)] = item
+            self._note_methods(type(item))
             self._adopt_parts(item)
         return item
 
@@ -184,7 +198,8 @@ class Reads:
             and type(next(reversed(self._checks.values())).expected) is int
         ):
             owner, *key = self._checks.popitem()[1].args
-            self._recorded.add((id(owner), *key[:1]))
+            has_aliases = isinstance(owner, list)  # Its first item is also counted from the end.
+            self._recorded.add((id(owner),) if has_aliases else (id(owner), *key[:1]))
 
     def enter(self, code: types.CodeType) -> None:
         """Covers a method that no attribute named, such as one that an operator calls."""
@@ -249,9 +264,21 @@ class Reads:
         namespace = _namespace(owner)
         if namespace is None:
             return ABSENT
-        return (
-            self.entry(namespace, name) if self.is_outside(owner) else namespace.get(name, ABSENT)
-        )
+        if not self.is_outside(owner):
+            return namespace.get(name, ABSENT)
+        if not isinstance(owner, types.ModuleType):
+            self._check(object.__getattribute__, owner, "__dict__")
+        return self.entry(namespace, name)
+
+    def class_of(self, item: Any) -> type:
+        """`__class__` can be assigned, as it is when a module is reloaded."""
+        if not type(item).__flags__ & _IMMUTABLE_TYPE and self.is_outside(item):
+            self._check(type, item)
+        return type(item)
+
+    def identify(self, item: Any) -> None:
+        """Notes that it matters which object this is, so that no other array may replace it."""
+        self._sources.get(id(item), set()).add(None)
 
     def inspect(self, array: Any) -> None:
         """Notes that the array's shape or dtype was read, or a view of it made."""
@@ -267,7 +294,7 @@ class Reads:
         while pending:
             item = pending.pop()
             has_value |= isinstance(item, _core.Value)
-            if isinstance(item, _CONSTANTS) or id(item) in seen or id(item) in self._used:
+            if is_constant(item) or id(item) in seen or id(item) in self._used:
                 continue
             seen[id(item)] = item
             if id(item) in self._outside:
@@ -278,7 +305,7 @@ class Reads:
     def _parts(self, item: Any) -> Iterable[Any]:
         if is_array(item):
             self._use_elements(item)
-            return ()
+            return self._array_parts(item) if self.is_outside(item) else ()
         if isinstance(item, types.FunctionType):
             return self._function_parts(item)
         if isinstance(item, type | types.ModuleType):
@@ -295,10 +322,20 @@ class Reads:
             return ()
         return self._state(item)
 
+    def _array_parts(self, array: Any) -> Iterator[Any]:
+        if isinstance(array, np.ndarray) and array.dtype == object:
+            yield from map(self.adopt, self._check(_objects, array)[0])
+        if getattr(array, "is_leaf", False):
+            yield self.read(getattr, array, "grad")
+        if not is_frozen(array) and (namespace := _namespace(array)):
+            yield self.adopt(namespace)
+
     def _function_parts(self, function: types.FunctionType) -> Iterable[Any]:
         """One that is followed will show what it reads. A library's may wrap one of the user's."""
-        if is_followed(function.__globals__) or not self.is_outside(function):
+        if not self.is_outside(function):
             return ()
+        if is_followed(function.__globals__):
+            return [self.adopt(vars(function))] if vars(function) else ()
         enclosed = (self.read(getattr, cell, _CELL) for cell in function.__closure__ or ())
         return filter(callable, enclosed)
 
@@ -323,17 +360,18 @@ class Reads:
             yield self.read(kind.get, item)
         elif isinstance(item, weakref.ref):
             yield self.read(weakref.ref.__call__, item)
-        elif hasattr(kind, "__setitem__") and self._check(_buffer, item)[0] is not ABSENT:
-            return
+        elif _attempt(memoryview, item) is not ABSENT:
+            self._check(_buffer, item)
         elif kind.__flags__ & _IMMUTABLE_TYPE:
             yield from map(self.adopt, gc.get_referents(item))
         if (namespace := _namespace(item)) is not None:
+            self._check(object.__getattribute__, item, "__dict__")
             yield self.adopt(namespace)
         for base in kind.__mro__:
             if "__slots__" in vars(base):
                 slots = (x for x in vars(base).values() if type(x) is types.MemberDescriptorType)
                 yield from (self.read(slot.__get__, item) for slot in slots)
-        yield kind
+        yield self.class_of(item)
 
     def _use_elements(self, array: Any) -> None:
         self.read_memory.add(memory_of(array))
@@ -350,12 +388,23 @@ class Reads:
             for function, args, expected, _ in self._checks.values()
         )
 
+    def compared(self) -> list[Any]:
+        """The arrays whose elements each call compares with a copy."""
+        return [check.args[0] for check in self._checks.values() if check.function is _elements]
+
+    def _has_written(self) -> bool:
+        """Whether it changed what it read. The old value may return, but the write would not."""
+        return not all(
+            _core.are_same(_attempt(function, *args), expected)
+            for function, args, expected, _ in self._checks.values()
+        )
+
     def _has_drawn(self) -> bool:
         return any(x is ABSENT or x != _generator_state(each) for each, x in self._generators)
 
     def _reads_a_record(self) -> bool:
         owners = {owner for owner, *_ in self._recorded}
-        for owner, *key in (check.args for check in self._checks.values()):
+        for owner, *key in (x.args for x in self._checks.values() if x.function is not type):
             whole, part = (id(owner),), (id(owner), *key[:1])
             if not self._recorded.isdisjoint((whole, part)) or (not key and id(owner) in owners):
                 return True
@@ -363,7 +412,12 @@ class Reads:
 
     def checks(self, held: list[Any]) -> tuple[Check, ...]:
         """An array among `held` that only ops have read may be replaced by another of its type."""
-        if not self.repeatable or self._has_drawn() or self._reads_a_record():
+        if (
+            not self.repeatable
+            or self._has_drawn()
+            or self._has_written()
+            or self._reads_a_record()
+        ):
             return (_NEVER,)
         checks = self._checks
         memories = [memory_of(array) for array in held]
@@ -391,6 +445,10 @@ def _attempt(function: Callable[..., Any], *args: Any) -> Any:
 
 def _dict_items(mapping: dict[Any, Any]) -> tuple[Any, ...]:
     return *mapping, *mapping.values()
+
+
+def _objects(array: np.ndarray) -> tuple[Any, ...]:
+    return tuple(array.flat)
 
 
 def _buffer(item: Any) -> bytes:

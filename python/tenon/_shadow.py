@@ -51,7 +51,8 @@ _FIELD = type(namedtuple("_", "field").field)  # type: ignore[attr-defined]
 
 # What gives another answer each time, by its module or its qualified name.
 UNREPEATABLE = {
-    *("time", "posix", "io", "_io", "uuid", "secrets", "input", "SystemRandom.getrandbits"),
+    *("time", "posix", "io", "_io", "uuid", "secrets", "input"),
+    *("SystemRandom.getrandbits", "SystemRandom.random", "SystemRandom.randbytes"),
     *("datetime.now", "datetime.utcnow", "date.today", "datetime.today", "Path.open", "fromfile"),
     *("numpy.lib.npyio", "numpy.lib._npyio_impl", "torch.serialization"),
     *("Thread.start", "ThreadPoolExecutor.submit"),  # Another thread's reads are not seen.
@@ -75,6 +76,12 @@ def _is_op(item: Any) -> bool:
         isinstance(item, types.BuiltinFunctionType) and item.__module__ == "tenon._functions"
     )
     return generated or isinstance(item, _core.Op)
+
+
+def _is_unrepeatable(item: Any) -> bool:
+    return isinstance(item, types.BuiltinFunctionType) and not UNREPEATABLE.isdisjoint(
+        (item.__module__, item.__qualname__)
+    )
 
 
 def _find(kind: type, name: str) -> Any:
@@ -115,7 +122,7 @@ class Operations:
         """Whether a special method of `owner` is code that will be followed."""
         if not _is_followed_function(_find(type(owner), method)):
             return False
-        self._reads.class_attribute(type(owner), method)
+        self._reads.class_attribute(self._reads.class_of(owner), method)
         return True
 
     def _await(self, *operands: Any) -> Among:
@@ -158,6 +165,12 @@ class Operations:
             self._reads.read(len, item)
         return UNKNOWN
 
+    def identify(self, *items: Any) -> None:
+        """`id` or `is`. Any array differs from None."""
+        if all(item is not None for item in items):
+            for item in self._unwrap(items):
+                self._reads.identify(item)
+
     def contains(self, key: Any, container: Any) -> None:
         if type(container) not in _PLAIN or not _is_key(key):
             self.use(key, container)
@@ -181,13 +194,15 @@ class Operations:
             found = reads.class_attribute(owner.__self_class__, name, owner.__thisclass__)
             return self._bind(found, owner.__self__, owner.__self_class__)
         if isinstance(owner, type):
-            found = reads.class_attribute(owner, name)
-            return self.use(owner) if found is ABSENT else self._bind(found, None, owner)
+            if (found := reads.class_attribute(owner, name)) is not ABSENT:
+                return self._bind(found, None, owner)
+            self.use(owner)
+            return self._bind(reads.class_attribute(type(owner), name), owner, type(owner))
 
         overrides = hasattr(type(_find(type(owner), name)), "__set__")
         if not overrides and (found := reads.own_attribute(owner, name)) is not ABSENT:
             return found
-        if (found := reads.class_attribute(type(owner), name)) is not ABSENT:
+        if (found := reads.class_attribute(reads.class_of(owner), name)) is not ABSENT:
             return self._bind(found, owner, type(owner))
         if self._enters(owner, "__getattr__"):
             return self._await()
@@ -316,8 +331,12 @@ class Operations:
         return self.call(callee, [])
 
     def _call_builtin(self, callee: Any, args: list[Any]) -> Any:
+        if callee is id:
+            self.identify(*args)
         if any(callee is each for each in _BLIND):
             return UNKNOWN
+        if any(map(_is_unrepeatable, (callee, *args))):
+            self._reads.repeatable = False
         if callee is super and len(args) == 2:
             return self.parent(*args)
         if callee is type and len(args) == 1:
@@ -350,6 +369,6 @@ class Operations:
         if type(owner) is dict and name == "get" and args and _is_key(args[0]):
             found = self._reads.item(owner, args[0])
             return Among(*args[1:]) if found is ABSENT else found
-        if is_file or not UNREPEATABLE.isdisjoint((callee.__module__, callee.__qualname__)):
+        if is_file:
             self._reads.repeatable = False
         return self.use(*args) if isinstance(owner, types.ModuleType) else self.use(callee, *args)

@@ -111,7 +111,6 @@ class Tracing(Program):
     # The extension calls these two.
 
     def _operand(self, item: Any, is_updated: bool = False) -> Any:
-        """What an op is to take in place of `item`."""
         if isinstance(item, Value):
             return self._refresh(item)
         if not is_array(item):

@@ -18,7 +18,8 @@ import tenon
 X = np.array([1.0, 2.0])
 
 WORLD = """
-import collections, contextvars, functools, logging, os, random, threading, time, types, weakref
+import collections, contextvars, ctypes, functools, logging, operator, os, random
+import threading, time, types, weakref
 import numpy as np
 import tenon
 
@@ -51,6 +52,13 @@ class Model(Base):
     def each(self):
         yield from self.ws
 
+class Converted:
+    def __array__(self, dtype=None, copy=None):
+        return W * K
+class Position:
+    def __index__(self):
+        return counts[0]
+
 def helper(x, k=2.0, *, w=np.ones(2)):
     return x * K * k * w
 def product(a, b):
@@ -70,6 +78,9 @@ local, weak, counts = threading.local(), weakref.ref(m), [0]
 local.k, m.count, COUNT = 2.0, 0, 0
 variable = contextvars.ContextVar("variable", default=2.0)
 user, queue, raw = collections.UserDict(k=2.0), collections.deque([2.0]), bytearray([2])
+cell, boxes, position = ctypes.c_double(2), np.array([config], object), Position()
+number, converted = type("Number", (float,), {})(), Converted()
+number.k = product.k = 2.0
 """
 
 
@@ -162,6 +173,18 @@ def test_a_weight_that_only_ops_read_changes_without_a_new_trace(body, change):
         ("x * raw[0]", "raw[0] = 4"),
         ("x * variable.get()", "variable.set(4.0)"),
         ("x * float(os.environ.get('TENON_TEST_K', 1))", "os.environ['TENON_TEST_K'] = '4'"),
+        ("x * float(os.getenv('TENON_TEST_K'))", "os.environ['TENON_TEST_K'] = '4'"),
+        ("x * sum(m.axes or [2])", "m.axes[0] = 4"),
+        ("x * m.k", "m.__dict__ = {'k': 4.0}"),
+        ("x * m.factor", "m.__class__ = type('New', (), {'factor': 4.0})"),
+        ("x * cell.value", "cell.value = 4"),
+        ("x * boxes[0].k", "config.k = 4.0"),
+        ("x * number.k", "number.k = 4.0"),
+        ("x * max([product]).k", "product.k = 4.0"),
+        ("x * converted", "K = 4.0"),
+        ("x[position]", "counts[0] = 1"),
+        ("x * m.b + W * (m.b is W)", "m.b = W"),
+        ("x * m.b if m.b is m.ws[0] else x + m.b", "m.b = m.ws[0]"),
         ("helper(x)", "K = 4.0"),
         ("helper(x)", "helper.__defaults__ = (4.0,)"),
         ("functools.partial(helper, k=1.0)(x)", "K = 4.0"),
@@ -255,6 +278,8 @@ def test_equal_arguments_may_hold_objects_that_change():
         "queue.append(queue.pop() + 1)\nreturn x * queue[0]",
         "m.count += 1\nreturn x * m.count",
         "counts[0] += 1\nreturn x * sum(counts)",
+        "counts[0] += 1\nreturn x * counts[-1]",
+        "m.k = -m.k\nreturn x * m.k",
         "y = x * m.w\nm.w = np.full(2, 5.0)\nreturn y",
         "W[:] = 3\ny = x * W\nW[:] = 4\nreturn y + W",
         "x * next(counter)",
@@ -270,12 +295,21 @@ def test_a_function_that_changes_what_it_reads(body):
         random.seed(0)
         np.random.seed(0)
         function = wrap(names["f"])
-        return [function(X) for _ in range(3)]
+        return [function(X) for _ in range(4)]
 
     assert_array_equal(results(tenon.jit), results(lambda function: function))
 
 
-@pytest.mark.parametrize("source", ["time.perf_counter_ns()", "np.random.default_rng().random()"])
+@pytest.mark.parametrize(
+    "source",
+    [
+        "time.perf_counter_ns()",
+        "operator.call(time.perf_counter_ns)",
+        "np.random.default_rng().random()",
+        "random.Random().random()",
+        "random.SystemRandom().random()",
+    ],
+)
 def test_a_clock_or_fresh_entropy_is_read_on_each_call(source):
     jitted = tenon.jit(world(f"x * float({source})")["f"])
     assert len({jitted(X)[0] for _ in range(3)}) == 3
@@ -371,6 +405,46 @@ def test_a_torch_module_follows_its_optimizer_and_its_state_dict():
 
     noisy = tenon.jit(lambda x: x + torch.rand(2))
     assert not torch.equal(noisy(x), noisy(x))
+
+
+@pytest.mark.parametrize(
+    ("body", "change"),
+    [
+        ("x * W.grad", "W.grad += 1"),
+        ("x * W.grad", "W.grad = W.grad + 1"),
+        ("sum(x * (w - w.grad) for w in [W])", "W.grad += 1"),
+        ("x * W.requires_grad", "W.requires_grad_(False)"),
+        ("x * W.k", "W.k = 3.0"),
+        ("x @ W.T", "W.data = W.data.T"),
+    ],
+)
+def test_a_tensor_has_more_to_read_than_its_elements(body, change):
+    torch = pytest.importorskip("torch")
+    names, x = world(body), torch.tensor([1.0, 2.0])
+    weight = names["W"] = torch.arange(4.0).reshape(2, 2).requires_grad_()
+    weight.grad, weight.k = torch.ones(2, 2), 2.0
+    jitted = tenon.jit(names["f"])
+    with torch.no_grad():
+        before = jitted(x)
+        exec(change, names)
+        assert_array_equal(jitted(x), names["f"](x))
+        assert not torch.equal(jitted(x), before)
+
+
+def test_a_trace_without_gradients_does_not_serve_a_call_with_them():
+    torch = pytest.importorskip("torch")
+    weight = torch.ones(2, requires_grad=True)
+    jitted = tenon.jit(lambda x: x * (weight * 2))
+    with torch.no_grad():
+        jitted(torch.ones(2))
+    with pytest.raises(TypeError, match="requires grad"):
+        jitted(torch.ones(2))
+
+
+def test_each_call_returns_an_object_of_its_own():
+    jitted = tenon.jit(world("x + 1, types.SimpleNamespace(k=1)")["f"])
+    jitted(X)[1].k = 2
+    assert jitted(X)[1].k == 1
 
 
 def test_a_jitted_function_is_freed_with_what_it_read():

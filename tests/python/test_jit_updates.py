@@ -1,5 +1,6 @@
 """Under `jit`, an update in place reaches every name and view of the array, as it does outside."""
 
+import operator
 import textwrap
 
 import numpy as np
@@ -96,3 +97,42 @@ def test_the_values_of_a_program_never_change():
         after += 1
         program.output(before, after)
     assert program.compile()(1.0) == (1, 2)
+
+
+@pytest.mark.parametrize("sign", "+-*/")
+def test_a_torch_tensor_is_updated_with_a_value(sign):
+    torch, names = pytest.importorskip("torch"), {}
+    exec(f"def update(tensor, x):\n    tensor {sign}= x", names)
+    update = names["update"]
+
+    def run(wrap):
+        weight = torch.ones(2)
+
+        @wrap
+        def step(x):
+            local = torch.ones(2)
+            update(local, x)
+            update(weight, x)
+            return x + local + weight
+
+        return torch.stack([step(torch.tensor([2.0, 4.0])) for _ in range(2)] + [weight])
+
+    assert torch.equal(run(tenon.jit), run(lambda function: function))
+
+
+def test_an_updated_argument_cannot_be_an_array_that_the_trace_read():
+    weight = np.ones(2)
+    jitted = tenon.jit(lambda x: operator.iadd(x, 1) * float(weight[0]))
+    assert jitted(np.ones(2)).tolist() == [2, 2]
+    with pytest.raises(ValueError, match="shares memory"):
+        jitted(weight)
+
+
+def test_memory_is_shared_across_libraries():
+    torch = pytest.importorskip("torch")
+    array = np.ones(2)
+    jitted = tenon.jit(lambda a, b: operator.iadd(a, 1) * b)
+    for first in (array, torch.from_numpy(array)):
+        assert jitted(first, torch.zeros(2, dtype=torch.float64)).tolist() == [0, 0]
+        with pytest.raises(ValueError, match="shares memory"):
+            jitted(first, torch.from_numpy(array))
