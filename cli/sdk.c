@@ -19,7 +19,7 @@ static tn_status print_flags(const cli_option *option, tn_error *error)
     char folder[PATH_MAX];
     bool links = option == &libs_option;
     TRY(find_installed(links ? PART_LIBRARY : PART_HEADERS, folder, error));
-    fputs(links ? "-L" : "-fPIC -I", stdout);
+    fputs(links ? "-L" : "-fPIC -iquote. -I", stdout);
     write_shell_word(stdout, folder);
     if (links) {
         /* A wheel cannot hold the link libtenon.so, and -Wl would split a folder at its commas. */

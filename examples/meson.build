@@ -2,6 +2,7 @@
 # installed Tenon, as its users would.
 example_plugins = {
   'square': 'minimal',
+  'geometry': 'item_body',
   'rms_norm': 'rms_norm',
   'nms': 'nms',
   'stable_logsumexp': 'rewrite',
@@ -14,6 +15,7 @@ foreach name, folder : example_plugins
   shared_module(
     name,
     folder / name + '.c',
+    include_directories: folder,
     dependencies: [sdk, libm],
     gnu_symbol_visibility: 'hidden',
   )

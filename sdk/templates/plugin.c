@@ -1,16 +1,13 @@
-/* The plugin's ops, and which kernels run them. */
+/* The plugin's ops, and the item bodies that compute them. */
 #include <math.h>
 #include <tenon/plugin.h>
 
-#include "softplus.h"
+/* Each of these compiles NAME.item for every dtype and instruction set. */
+#define TN_ITEM softplus
+#include <tenon/item.inc>
 
-#define T float
-#define KERNEL(name) name##_f32
-#include "kernels.inc"
-
-#define T double
-#define KERNEL(name) name##_f64
-#include "kernels.inc"
+#define TN_ITEM softplus_grad
+#include <tenon/item.inc>
 
 /* The schema has checked dtypes and shapes. Infermeta checks the rest, before any kernel runs. */
 static tn_status check_beta(tn_call *call)
@@ -29,8 +26,7 @@ static tn_status load(tn_registrar *registrar)
                         " where T in (f32, f64)",
               .doc = "log(1 + exp(beta x)) / beta, a smooth max(x, 0).", .infer = check_beta,
               .grad = "@NAME@.softplus_grad");
-    TN_ADD_KERNEL(registrar, .op = "@NAME@.softplus", .dtype = TN_F32, .run = forward_f32);
-    TN_ADD_KERNEL(registrar, .op = "@NAME@.softplus", .dtype = TN_F64, .run = forward_f64);
+    TN_ADD_ITEM(registrar, "@NAME@.softplus", softplus);
 
     /* The names say what a gradient op is given: `x` and `beta` are those of the op above, and
      * `grad_out` is the gradient of its result. */
@@ -38,8 +34,7 @@ static tn_status load(tn_registrar *registrar)
               .schema = "@NAME@.softplus_grad(T[...] x, T[...] grad_out, float beta = 1.0)"
                         " -> (T[...] grad_x) where T in (f32, f64)",
               .doc = "The gradient of softplus.", .infer = check_beta);
-    TN_ADD_KERNEL(registrar, .op = "@NAME@.softplus_grad", .dtype = TN_F32, .run = backward_f32);
-    TN_ADD_KERNEL(registrar, .op = "@NAME@.softplus_grad", .dtype = TN_F64, .run = backward_f64);
+    TN_ADD_ITEM(registrar, "@NAME@.softplus_grad", softplus_grad);
     /* @if cuda@ */
 
     TN_ADD_MODULE(registrar, .file = "@NAME@_cuda.so", .device = "cuda", .dialect = "@NAME@");

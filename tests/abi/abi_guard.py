@@ -30,7 +30,7 @@ def read_headers(include):
             return ""
         seen.add(name)
         text = (include / name).read_text()
-        return re.sub(r"#include <(tenon/.*)>\n", lambda match: join(match[1]), text)
+        return re.sub(r"(?m)^#include <(tenon/.*)>\n", lambda match: join(match[1]), text)
 
     names = sorted(str(path.relative_to(include)) for path in include.rglob("*.h"))
     return re.sub(r"\s*/\*.*?\*/", "", "".join(map(join, names)), flags=re.DOTALL)

@@ -1357,6 +1357,115 @@ TN_API void tn_json_write_string(FILE *stream, const char *text);
 #endif
 
 #endif
+#ifndef TENON_ITEM_H
+#define TENON_ITEM_H
+#ifndef TENON_KIT_H
+#define TENON_KIT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#if defined(__AVX512F__)
+#define TN_NATIVE_BYTES 64
+#elif defined(__AVX2__)
+#define TN_NATIVE_BYTES 32
+#else
+#define TN_NATIVE_BYTES 16
+#endif
+#define TN_JOIN(a, b) TN_JOIN_TOKENS(a, b)
+#define TN_JOIN_TOKENS(a, b) a##_##b
+#define TN_QUOTE(...) TN_QUOTE_TOKENS(__VA_ARGS__)
+#define TN_QUOTE_TOKENS(...) #__VA_ARGS__
+
+#define TN_PRAGMA(...) _Pragma(TN_QUOTE(__VA_ARGS__))
+#if defined(__CUDACC__)
+#define TN_INLINE static __host__ __device__ inline
+#define TN_UNROLL(most)
+#elif defined(__OPTIMIZE__) && !defined(TN_NO_UNROLLING)
+#define TN_INLINE static inline __attribute__((always_inline))
+#define TN_UNROLL(most) TN_PRAGMA(GCC unroll most)
+#else
+#define TN_INLINE static inline
+#define TN_UNROLL(most)
+#endif
+#define TN_UNROLLED TN_UNROLL(64)
+#define TN_ROLLED TN_UNROLL(1)
+#define TN_VECTOR_OF(type, bytes)                                                                  \
+    __attribute__((vector_size(bytes), aligned(sizeof(type)), may_alias))
+#define TN_VARIANT(name) TN_JOIN(TN_JOIN(name, TN_BITS), TN_BYTES)
+#define TN_LANES (TN_BYTES ? 8 * TN_BYTES / TN_BITS : 1)
+#ifndef __CUDACC__
+TN_INLINE void *tn_opaque(const void *pointer)
+{
+    __asm__("" : "+r"(pointer));
+    return (void *)pointer;
+}
+#endif
+
+#endif
+#define TN_BODY TN_BODY_WITH_SCRATCH(0)
+#define TN_BODY_WITH_SCRATCH(count)                                                                \
+    __attribute__((unused)) static inline double TN_LOCAL(tn_scratch)(                             \
+        const tn_item_sizes *tn_this)                                                              \
+    {                                                                                              \
+        (void)tn_this;                                                                             \
+        return (count);                                                                            \
+    }                                                                                              \
+    TN_INLINE void TN_LOCAL(tn_body)(__attribute__((unused)) const tn_item *tn_this,               \
+                                     __attribute__((unused)) tn_mask *tn_active)
+#define TN_LOCAL(name) TN_VARIANT(TN_JOIN(TN_ITEM, name))
+#define TN_INPUT(index) ((const T *)tn_item_find(tn_this, &tn_this->inputs[index]))
+#define TN_OUTPUT(index) ((T *)tn_item_find(tn_this, &tn_this->outputs[index]))
+#define TN_INTEGER_INPUT(index) ((const tn_integers *)TN_INPUT(index))
+#define TN_INTEGER_OUTPUT(index) ((tn_integers *)TN_OUTPUT(index))
+
+#define TN_DIM(index) (tn_this->dims[index])
+#define TN_ATTR(index) (tn_this->attrs[index])
+#define TN_SCRATCH ((T *)tn_this->scratch)
+#define TN_ACTIVE (+*tn_active)
+#define TN_FAIL_IF(mask, code, ...)                                                                \
+    do {                                                                                           \
+        tn_mask tn_failing = TN_ACTIVE & (mask);                                                   \
+        if (__builtin_expect(tn_any(tn_failing), 0)) {                                             \
+            *tn_active &= ~tn_failing;                                                             \
+            TN_ON_FAILURE(tn_failing, code, __VA_ARGS__);                                          \
+        }                                                                                          \
+    } while (0)
+typedef struct tn_item_array {
+    void *first;
+    int64_t step;
+} tn_item_array;
+typedef struct tn_item {
+    const tn_item_array *inputs;
+    const tn_item_array *outputs;
+    const int64_t *dims;
+    const tn_arg *attrs;
+    void *scratch;
+    int64_t group;
+    void *owner;
+} tn_item;
+
+TN_INLINE void *tn_item_find(const tn_item *item, const tn_item_array *array)
+{
+    return (void *)((uintptr_t)array->first + (uintptr_t)(item->group * array->step));
+}
+typedef struct tn_item_sizes {
+    double dims[TN_MAX_PARAMS];
+} tn_item_sizes;
+#define TN_ITEM_BODY "tenon.item"
+
+typedef struct tn_item_body {
+    uint32_t size;
+    uint32_t abi_minor;
+    const char *source;
+    double (*scratch)(const tn_item_sizes *sizes);
+} tn_item_body;
+static inline int32_t tn_item_bits(tn_dtype dtype)
+{
+    return dtype == TN_U32 || tn_dtype_size(tn_dtype_real(dtype)) == 8 ? 64 : 32;
+}
+
+#endif
 #ifndef TENON_REWRITE_H
 #define TENON_REWRITE_H
 

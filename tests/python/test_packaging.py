@@ -113,7 +113,7 @@ def test_the_sdk_builds_a_plugin_and_a_host(installed, tmp_path):
         "}\n"
     )
     flags, libraries = (installed("tenon", "sdk", what).strip() for what in ("--cflags", "--libs"))
-    script = f"cc -shared -fPIC {flags} fresh/*.c -o p.so -lm && cc {flags} host.c {libraries}"
+    script = f"cc -shared {flags} -Ifresh fresh/*.c -o p.so -lm && cc {flags} host.c {libraries}"
     run("sh", "-c", script + " && ./a.out", cwd=tmp_path)
     assert Path(installed("tenon", "sdk", "--pkg-config-path").strip(), "tenon.pc").is_file()
     assert Path(installed("tenon", "sdk", "--cmake-dir").strip(), "tenon-config.cmake").is_file()
