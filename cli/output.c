@@ -98,6 +98,13 @@ static bool clash(const output *a, const output *b)
     return is_same_file(&a->old, &b->old) && !S_ISCHR(a->old.st_mode) && !are_arrays_in_turn;
 }
 
+/* Python reads modules that we never learn of, such as those that a module of ops imports. */
+static bool is_python_source(const char *path)
+{
+    const char *suffix = strrchr(path, '.');
+    return suffix && strcmp(suffix, ".py") == 0;
+}
+
 static tn_status check_clashes(const output *file, tn_error *error)
 {
     /* Only a draft can replace an input; a direct write would change it while it is read. */
@@ -105,6 +112,8 @@ static tn_status check_clashes(const output *file, tn_error *error)
     const char *input = file->exists ? input_lost_to(&file->old, contents) : NULL;
     if (input)
         return fail(error, CLI_USAGE, "writing %s would destroy the input %s", file->path, input);
+    if (file->exists && is_python_source(file->target))
+        return fail(error, CLI_USAGE, "writing %s would destroy Python source", file->path);
     for (const output *other = file->next; other; other = other->next) {
         if (clash(file, other))
             return fail(error, CLI_USAGE, "one file is named for two outputs: %s and %s",

@@ -212,6 +212,15 @@ def test_nor_does_it_through_a_standard_stream(shell, tmp_path, inputs, command)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == inputs
 
 
+@pytest.mark.parametrize("output", ["-o ops.py", "--trace ops.py", "-o link"])
+def test_nor_a_module_of_python_ops(run_tenon, tmp_path, output):
+    (tmp_path / "ops.py").write_text("import tenon")
+    (tmp_path / "link").symlink_to("ops.py")
+    message = run_tenon("call", "base.neg", "1", *output.split(), status=2).stderr
+    assert "would destroy Python source" in message
+    assert (tmp_path / "ops.py").read_text() == "import tenon"
+
+
 def test_outputs_that_may_share_a_file(probe, tmp_path, inputs):
     both = probe("call", "probe.pair", "x.npy", "-o", "-", "-o", "-", text=False).stdout
     assert both.count(b"NUMPY") == 2
