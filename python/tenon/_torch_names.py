@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import hashlib
+import re
 import types
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -38,7 +39,8 @@ def register_on_look_up(register: Callable[[_core.Op], Any]) -> None:
             dialect = getattr(ops, python_name(namespace.name.removeprefix(_PREFIX)))
             if not name.startswith("__"):
                 register(getattr(dialect, name))
-        return type(namespace).__getattr__(namespace, name)
+        # Registering has looked it up, and a second look-up would make another object.
+        return vars(namespace).get(name) or type(namespace).__getattr__(namespace, name)
 
     def watch(namespace: Any) -> Any:
         if isinstance(namespace, types.ModuleType) and namespace.name.startswith(_PREFIX):
@@ -50,6 +52,24 @@ def register_on_look_up(register: Callable[[_core.Op], Any]) -> None:
     vars(torch.ops)["__getattr__"] = lambda name: watch(
         type(torch.ops).__getattr__(torch.ops, name)
     )
+
+
+def lend_to_later_overloads(overload: Any, current: Callable[[], Any]) -> None:
+    """Has an overload such as `v2`, if this process has none, stand for the `current` one.
+
+    The number only counts how often the process that made an export had redefined the op.
+    """
+
+    class Packet(torch._ops.OpOverloadPacket):
+        def __getattr__(self, key: str) -> Any:
+            try:
+                return super().__getattr__(key)
+            except AttributeError:
+                if re.fullmatch(r"v\d+", key):
+                    return current()
+                raise
+
+    overload.overloadpacket.__class__ = Packet
 
 
 def add_to_cache_key(

@@ -95,6 +95,7 @@ class _Operator:
         torch.library.register_fake(self.overload, self._infer, lib=library)
         torch.library.register_vmap(self.overload, self._map, lib=library)
         self.overload.__reduce_ex__ = lambda _: (op, (find_op(schema.name),))  # For pickle.
+        _torch_names.lend_to_later_overloads(self.overload, lambda: op(schema.name))
         if "effects" in schema.flags:
             _register_effectful_op(self.overload, _EffectType.ORDERED)
         if hasattr(self.overload, "_enable_pyobj_dispatch"):

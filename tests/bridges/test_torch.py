@@ -340,3 +340,21 @@ tenon.load_plugin("{build}/examples/librms_norm.so")
 print(torch.export.load("{tmp_path}/model.pt2").module()(9 * torch.eye(4)).trace().round().item())
 """
     assert run_python(script) == "8.0\n"
+
+
+def test_an_export_of_a_redefined_op_loads_where_it_is_defined_once(run_python, tmp_path):
+    for schema in ("(T[n] x) -> T[n]", "(T[...] x) -> T[...]"):
+        triple = op(tenon.register_op(lambda x: x * 3, name="again", schema=schema, pure=True))
+
+    class Model(torch.nn.Module):
+        def forward(self, x):
+            return triple(x)
+
+    assert triple.name().endswith(".v2")
+    torch.export.save(torch.export.export(Model(), (torch.ones(2),)), tmp_path / "model.pt2")
+    script = f"""
+import torch, tenon.torch
+tenon.register_op(lambda x: x * 3, name="again", schema="{schema}", pure=True)
+print(torch.export.load("{tmp_path}/model.pt2").module()(torch.ones(2)).tolist())
+"""
+    assert run_python(script) == "[3.0, 3.0]\n"
