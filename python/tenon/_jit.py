@@ -21,6 +21,9 @@ from tenon._tracing import Tracing
 
 _SIGNATURES = 256
 _TRACES = 4  # For each signature, so that a flag may go back and forth.
+# Traces keep copies of arrays. Past these bytes of them, only the latest few signatures stay.
+_COPIED_BYTES = 2**27
+_LARGE_SIGNATURES = 4
 
 
 class _Trace(NamedTuple):
@@ -31,6 +34,7 @@ class _Trace(NamedTuple):
     held: tuple[Any, ...]
     held_types: bytes | None
     executable: _core.Executable
+    copied_bytes: int
 
 
 class Jitted(_core.Replayer):
@@ -115,17 +119,25 @@ class Jitted(_core.Replayer):
             run = _runner(executable, tracing, returned, outputs, updated)
             held = tracing.arrays[len(arrays) :]
             checks = tracing.reads.checks(held)
+            copied = tracing.constant_bytes + sum(
+                len(check.expected) for check in checks if isinstance(check.expected, bytes)
+            )
 
-        trace = _Trace(run, checks, tuple(held), _core.array_types(*held), executable)
+        trace = _Trace(run, checks, tuple(held), _core.array_types(*held), executable, copied)
         rest = (other for other in earlier if other.executable is not executable)
         with self._lock:
             if self._generation != (generation := _core.array_types()):
                 self._cache.clear()  # No key will match again, and they hold redefined ops.
                 self._generation = generation
-            if key not in self._cache and len(self._cache) >= _SIGNATURES:
-                del self._cache[next(iter(self._cache))]
+            self._cache.pop(key, None)
             self._cache[key] = (trace, *rest)[:_TRACES]
+            while self._keeps_too_much():
+                del self._cache[next(iter(self._cache))]
         return run(*arrays, *held)
+
+    def _keeps_too_much(self) -> bool:
+        copied = sum(trace.copied_bytes for traces in self._cache.values() for trace in traces)
+        return len(self._cache) > (_SIGNATURES if copied <= _COPIED_BYTES else _LARGE_SIGNATURES)
 
     def _compile(
         self, program: Program, inputs: list[Any], earlier: tuple[_Trace, ...]

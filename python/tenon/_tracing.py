@@ -70,6 +70,7 @@ class Tracing(Program):
         self.by_reference = False
         self.arrays: list[Any] = []  # One for each input.
         self.values: list[Value] = []
+        self.constant_bytes = 0
         self.taken: set[Hashable] = set()
         self._of_array: dict[int, tuple[Any, Value]] = {}
         self._updated_arrays: dict[Hashable, Any] = {}
@@ -122,14 +123,14 @@ class Tracing(Program):
         ):
             raise TypeError("jit: an array that is updated in place shares memory with another")
         if not is_updated and self.reads.has_changed(item):
-            return item  # It may change again before the program runs.
+            return self._as_constant(item)  # It may change again before the program runs.
         if id(item) not in self._of_array:
             if self.by_reference and self.reads.is_outside(item):
                 self._of_array[id(item)] = item, self.add_input(f"held{len(self.arrays)}", item)
             elif is_updated:
-                self._of_array[id(item)] = item, ops.base.constant(item)
+                self._of_array[id(item)] = item, ops.base.constant(self._as_constant(item))
             else:
-                return item
+                return self._as_constant(item)
         if is_updated:
             self._updated_arrays[memory] = item
         self.taken.add(memory)
@@ -171,6 +172,11 @@ class Tracing(Program):
         if result.shape != target.shape:
             raise ValueError(f"an array of shape {target.shape} cannot take one of {result.shape}")
         return self._write(target, result)
+
+    def _as_constant(self, array: Any) -> Any:
+        """Counts an array that the program is about to copy."""
+        self.constant_bytes += getattr(array, "nbytes", 0)
+        return array
 
     def _can_update(self) -> bool:
         """JAX's arrays never change."""

@@ -447,6 +447,18 @@ def test_each_call_returns_an_object_of_its_own():
     assert jitted(X)[1].k == 1
 
 
+@pytest.mark.parametrize("body", ["x * W.sum()", "tenon.sum(x) * np.ones(2**22)"])
+def test_signatures_that_copy_large_arrays_give_way(body):
+    names = world(body)
+    names["W"] = np.ones(2**22)
+    jitted = tenon.jit(names["f"])
+    for size in (1, 2, 3, 4, 5, 2, 3, 4, 5):
+        jitted(np.ones(size))
+    assert len(names["traces"]) == 5
+    jitted(np.ones(1))
+    assert len(names["traces"]) == 6
+
+
 def test_a_jitted_function_is_freed_with_what_it_read():
     names = world("x * m.w")
     names["jitted"] = tenon.jit(names["f"])
