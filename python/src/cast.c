@@ -117,14 +117,28 @@ static bool read_array(tn_py_call *call, const tn_param *param, PyObject *object
     return tensor != NULL;
 }
 
+/* The arguments whose dtype a number for `param` would take, with None for the other ones. */
+static PyObject *arguments_alike(const tn_py_call *call, const tn_param *param)
+{
+    PyObject *alike = PyTuple_New(call->op->param_count);
+    for (int32_t i = 0; alike && i < call->op->param_count; i++) {
+        bool shares = param->variable >= 0 && call->op->params[i]->variable == param->variable;
+        PyTuple_SET_ITEM(alike, i, Py_NewRef(shares && call->given[i] ? call->given[i] : Py_None));
+    }
+    return alike;
+}
+
 /* Lends what the open program wants in place of an operand or a Value. */
 static PyObject *interpose(tn_py_call *call, const tn_param *param, PyObject *object)
 {
     if (!call->program || !call->program->interposes ||
         (param->kind != TN_ARG_TENSOR && !tn_py_is_value(object)))
         return object;
-    return keep(call, PyObject_CallMethod((PyObject *)call->program, "_operand", "(Oi)", object,
-                                          (param->flags & TN_PARAM_INPLACE) != 0));
+    bool fixes = param->kind == TN_ARG_TENSOR && param->dtype != TN_NO_DTYPE;
+    PyObject *dtype = fixes ? tn_py_dtype_object(param->dtype) : Py_NewRef(Py_None);
+    return keep(call, PyObject_CallMethod((PyObject *)call->program, "_argument", "(OiNN)", object,
+                                          (param->flags & TN_PARAM_INPLACE) != 0, dtype,
+                                          arguments_alike(call, param)));
 }
 
 static bool read_value_or_array(tn_py_call *call, const tn_param *param, PyObject *object,
@@ -137,17 +151,6 @@ static bool read_value_or_array(tn_py_call *call, const tn_param *param, PyObjec
         return read_array(call, param, object, arg);
     *arg = tn_arg_value(tn_py_value_in(call->program, object));
     return arg->value != NULL;
-}
-
-/* The arguments whose dtype a number for `param` would take, with None for the other ones. */
-static PyObject *arguments_alike(const tn_py_call *call, const tn_param *param)
-{
-    PyObject *alike = PyTuple_New(call->op->param_count);
-    for (int32_t i = 0; alike && i < call->op->param_count; i++) {
-        bool shares = param->variable >= 0 && call->op->params[i]->variable == param->variable;
-        PyTuple_SET_ITEM(alike, i, Py_NewRef(shares && call->given[i] ? call->given[i] : Py_None));
-    }
-    return alike;
 }
 
 /* No tn_arg holds an int beyond i64, so it goes as a float or as an array of u64. */
@@ -333,6 +336,17 @@ static bool read_operands(tn_py_call *call, const tn_param *param, PyObject *obj
     return true;
 }
 
+/* It takes a copy, since another thread may add to the program during the call. */
+static bool read_region(tn_py_call *call, const tn_param *Py_UNUSED(param), PyObject *object,
+                        tn_arg *arg)
+{
+    if (!PyObject_TypeCheck(object, &tn_py_program_type))
+        return false;
+    PyObject *copy = keep(call, tn_py_program_copy((tn_py_program *)object, &tn_py_program_type));
+    *arg = tn_arg_region(copy ? ((tn_py_program *)copy)->program : NULL);
+    return copy != NULL;
+}
+
 __attribute__((cold)) static bool refuse(const tn_py_call *call, int32_t index,
                                          const char *expected)
 {
@@ -405,6 +419,8 @@ bool tn_py_cast(tn_py_call *call, int32_t index)
         return tn_py_cast_dtype(call, index);
     case TN_ARG_DEVICE:
         return tn_py_cast_device(call, index);
+    case TN_ARG_REGION:
+        return cast_with(call, index, read_region, "a Program");
     default:
         return tn_py_cast_list(call, index);
     }

@@ -43,8 +43,7 @@ tn_value *tn_py_value_in(const tn_py_program *program, PyObject *value)
     const value_object *self = (const value_object *)value;
     if (self->program == program)
         return self->value;
-    PyErr_SetString(PyExc_ValueError, program ? "the Value belongs to another program"
-                                              : "a Value works only inside its program's `with`");
+    Py_XDECREF(PyObject_CallMethod((PyObject *)self->program, "_refuse_stray", NULL));
     return NULL;
 }
 
@@ -90,6 +89,11 @@ static PyObject *value_program(PyObject *self, void *Py_UNUSED(closure))
     return Py_NewRef(((value_object *)self)->program);
 }
 
+static PyObject *value_identity(PyObject *self, void *Py_UNUSED(closure))
+{
+    return PyLong_FromVoidPtr(((value_object *)self)->value);
+}
+
 static PyObject *value_copy(PyObject *self, PyObject *Py_UNUSED(unused))
 {
     return new_value(((value_object *)self)->program, ((value_object *)self)->value);
@@ -115,6 +119,7 @@ static PyMethodDef value_methods[] = {
 
 static PyGetSetDef value_properties[] = {
     {"_program", value_program, NULL, NULL, NULL},
+    {"_id", value_identity, NULL, "The same for objects that stand for the same value.", NULL},
     {"shape", value_shape, NULL, "None stands for a size that is not known yet.", NULL},
     {"dtype", value_dtype, NULL, NULL, NULL},
     {"name", value_name, NULL, "An input's name; None for any other value.", NULL},
@@ -175,31 +180,22 @@ static PyObject *add_node(tn_py_program *program, const tn_op *op, const tn_arg 
     return values;
 }
 
-static bool updates_operand(const tn_op *op)
-{
-    for (int32_t i = 0; i < op->result_count; i++) {
-        if (op->results[i]->tied >= 0)
-            return true;
-    }
-    return false;
-}
-
 PyObject *tn_py_program_add(tn_py_program *program, const tn_op *op, const tn_arg *args,
                             PyObject *const *given)
 {
     PyObject *results = add_node(program, op, args);
-    bool is_view = op->flags & TN_OP_VIEW;
-    if (!results || !program->interposes || (!is_view && !updates_operand(op)))
+    if (!results || !program->interposes)
         return results;
 
+    bool is_view = op->flags & TN_OP_VIEW;
     PyObject *objects = PyTuple_New(op->param_count);
     for (int32_t i = 0; objects && i < op->param_count; i++)
         PyTuple_SET_ITEM(objects, i, Py_NewRef(given[i] ? given[i] : Py_None));
     PyObject *tied = PyTuple_New(is_view ? 0 : op->result_count);
     for (int32_t i = 0; tied && i < PyTuple_GET_SIZE(tied); i++)
         tn_py_set_item(&tied, i, PyLong_FromLong(op->results[i]->tied));
-    return PyObject_CallMethod((PyObject *)program, "_added", "(sNNN)", op->name, objects, results,
-                               tied);
+    return PyObject_CallMethod((PyObject *)program, "_added", "(sNNiN)", op->name, objects, results,
+                               is_view, tied);
 }
 
 /* Takes `program`, even if it fails. */

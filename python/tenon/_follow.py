@@ -42,18 +42,14 @@ class Follower:
         self.muted = False
 
     def call(self, function: Callable[..., Any], args: Any, keywords: Any) -> Any:
-        caller = _Frame(self, {})
-        self.frames.append(caller)
-        caller.stack.append(
-            caller.does.call(self.reads.adopt(function), [*args, *keywords.values()])
-        )
+        self.reads.adopt(function)
         earlier = sys.gettrace()
 
         def run() -> Any:
             sys._getframe().f_trace_opcodes = True  # Python 3.12 needs this before `settrace`.
             sys.settrace(self._begin)
             try:
-                return function(*args, **keywords)
+                return self.call_back(function, args, keywords)
             finally:
                 if sys.gettrace() == self._begin:
                     sys.settrace(earlier)
@@ -61,7 +57,19 @@ class Follower:
                     self.reads.repeatable = False
                     sys.settrace(sys.gettrace() or earlier)
 
-        returned = sys.call_tracing(run, ())  # It works even at a debugger's prompt.
+        return sys.call_tracing(run, ())  # It works even at a debugger's prompt.
+
+    def call_back(self, function: Callable[..., Any], args: Any, keywords: Any) -> Any:
+        """Follows a call that Tenon's own code makes, such as that of a loop's body."""
+        caller, depth = _Frame(self, {}), len(self.frames)
+        self.frames.append(caller)
+        caller.stack.append(caller.does.call(function, [*args, *keywords.values()]))
+        self.muted = False
+        try:
+            returned = function(*args, **keywords)
+        finally:
+            self.muted = True
+            del self.frames[depth:]
         caller.does.finish()
         return returned
 

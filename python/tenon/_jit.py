@@ -12,11 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tenon import _core
-from tenon._follow import Follower
 from tenon._program import Program, Value
 from tenon._reads import Check, Reads, is_constant, memory_of
 from tenon._runtime import ops
-from tenon._structure import ARRAY, flatten, others, rebuild
+from tenon._structure import ARRAY, flatten, is_container, others, rebuild
 from tenon._tracing import Tracing
 
 _SIGNATURES = 256
@@ -90,7 +89,7 @@ class Jitted(_core.Replayer):
             reads.adopt(item)
         before = flatten((args, keywords), [])
 
-        result = Follower(reads, program.taken).call(self._function, args, keywords)
+        result = program.follower.call(self._function, args, keywords)
 
         after: list[Any] = []
         if flatten((args, keywords), after) != before or [*map(id, after)] != [*map(id, inputs)]:
@@ -100,7 +99,7 @@ class Jitted(_core.Replayer):
         returned = flatten(result, outputs)
         if reads.use(*others(returned)):
             raise TypeError(
-                "jit: a Value can be returned only alone, or in tuples, lists and dicts"
+                "jit: a Value can be returned only alone or in tuples, lists, dicts and dataclasses"
             )
         # An object that the function made is the caller's to change, so each call needs its own.
         reads.repeatable &= all(is_constant(x) or reads.is_outside(x) for x in others(returned))
@@ -155,8 +154,8 @@ class Jitted(_core.Replayer):
 
 def _read_containers(reads: Reads, result: Any) -> None:
     """A result may hold a list or a dict from outside, which `flatten` is about to take apart."""
-    if isinstance(result, tuple | list | dict):
-        for item in reads.items(result):
+    if is_container(result):
+        for item in reads.contents(result):
             _read_containers(reads, item)
 
 
@@ -165,6 +164,8 @@ def _numbered() -> Iterator[str]:
 
 
 def _signature(function: Callable[..., Any]) -> inspect.Signature | None:
+    if isinstance(function, Jitted):
+        return _signature(function._function)
     try:
         return inspect.signature(function, follow_wrapped=False)
     except ValueError:  # A function written in C may have none.

@@ -69,11 +69,24 @@ class Program(_core.Program):
         """Reads the program text in a file."""
         return cls._parse(Path(path).read_bytes(), os.fsencode(path))
 
+    def _refuse_stray(self) -> NoReturn:
+        """One of its Values was used in another program, or in none."""
+        if _core.get_for_thread(_core.open_program) is None:
+            raise ValueError("a Value works only inside its program's `with`")
+        raise ValueError("the Value belongs to another program")
+
     # Here a Value is a plain value. The program that `jit` traces into gives these a meaning.
 
     def _operand(self, item: Any, is_updated: bool = False) -> Any:
         """What an op is to take in place of `item`."""
         return item
+
+    def _can_update(self) -> bool:
+        return False
+
+    def _has_numbers(self) -> bool:
+        """NumPy's operators give a result of rank 0 as a number, which nothing can update."""
+        return False
 
     def _computed(self, result: "Value") -> "Value":
         """What an operator gives."""
@@ -92,19 +105,24 @@ def refuse_matrix(array: Any) -> None:
         )
 
 
+def _computed(result: "Value") -> "Value":
+    return result._program._computed(result)
+
+
 def _binary(name: str, *, reflected: bool = False) -> Any:
     def method(self: "Value", other: Any) -> Any:
         if name == "mul":
             refuse_matrix(other)
         op = getattr(ops.base, name)
-        return self._program._computed(op(other, self) if reflected else op(self, other))
+        return _computed(op(other, self) if reflected else op(self, other))
 
     return method
 
 
 def _in_place(name: str) -> Any:
     def method(self: "Value", other: Any) -> Any:
-        return self._program._update(self, getattr(self, name)(other))
+        result = getattr(self, name)(other)
+        return result._program._update(self, result)
 
     return method
 
@@ -143,7 +161,7 @@ class Value(_core.Value):
         if name is None or keywords or len(args) != 2:
             return NotImplemented
         tensor, value = args
-        program = value._program
+        program = _core.get_for_thread(_core.open_program) or value._program
         target = program._operand(tensor, True)
         return program._update(target, getattr(ops.base, name)(target, value))
 
@@ -157,12 +175,12 @@ class Value(_core.Value):
         return ops.base.where(self > other, True, self == other)
 
     def __neg__(self) -> "Value":
-        return self._program._computed(ops.base.neg(self))
+        return _computed(ops.base.neg(self))
 
     def __getitem__(self, key: Any) -> "Value":
         picked = index(self, key)
         keeps = any(item is ... for item in (key if isinstance(key, tuple) else [key]))
-        return picked if keeps or picked is self else self._program._computed(picked)
+        return picked if keeps or picked is self else _computed(picked)
 
     @property
     def ndim(self) -> int:
@@ -185,7 +203,9 @@ class Value(_core.Value):
         return (self[position] for position in range(len(self)))
 
     def __bool__(self) -> NoReturn:
-        raise TypeError("a Value has no elements until its program runs; choose with tenon.where")
+        raise TypeError(
+            "a Value has no elements until its program runs; choose with tenon.where or tenon.cond"
+        )
 
     def __array__(self, *args: object, **keywords: object) -> NoReturn:
         raise TypeError("a Value has no elements until its program runs, so NumPy cannot use it")

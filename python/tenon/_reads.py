@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tenon import _core
-from tenon._structure import is_array, is_frozen
+from tenon._structure import attributes, is_array, is_frozen, is_record
 
 ABSENT: Any = NotImplemented  # What a read gives if it raises an exception, here and in replay.c.
 
@@ -240,6 +240,15 @@ class Reads:
             return lister(container)
         found = container if kind is tuple else self._check(lister, container)[0]
         return tuple(map(self.adopt, found))
+
+    def contents(self, item: Any) -> Iterable[Any]:
+        """What a tuple, a list, a dict or a dataclass holds. Anything else gives nothing."""
+        if isinstance(item, tuple | list | dict):
+            return self.items(item)
+        found = attributes(item) if is_record(item) else {}
+        if self.is_outside(item):
+            return [self.read(getattr, item, name) for name in found]
+        return found.values()
 
     def class_attribute(self, kind: type, name: str, after: type | None = None) -> Any:
         self._note_methods(kind)

@@ -22,6 +22,7 @@ _KINDS = {
     12: "tensor",
     17: "scalar",
     18: "dense",
+    19: "region",
 }
 _PARAM_FLAGS = ("optional", "inplace", "list", "shaped", "batched", "real", "mutable", "later")
 _OP_FLAGS = {
@@ -34,6 +35,7 @@ _OP_FLAGS = {
     17: "itemwise",
     18: "view",
     19: "infers",
+    20: "regions",
 }
 
 

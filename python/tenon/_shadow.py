@@ -39,6 +39,7 @@ class _Rows(Group):
 UNKNOWN = Among()
 _TRACED = Among()  # The result of an op.
 LOCAL_FUNCTION = Among()
+_TRANSFORMED = Among()  # What `vmap` gives.
 
 _PLAIN = {*CONTAINERS, OrderedDict, defaultdict}
 _TYPE_ATTRIBUTES = {"shape", "dtype", "ndim", "size", "device", "itemsize"}
@@ -82,6 +83,11 @@ def _is_unrepeatable(item: Any) -> bool:
     return isinstance(item, types.BuiltinFunctionType) and not UNREPEATABLE.isdisjoint(
         (item.__module__, item.__qualname__)
     )
+
+
+def _is_transform(item: Any) -> bool:
+    """It tells what it reads of its arguments itself, and has the functions among them followed."""
+    return isinstance(item, types.FunctionType) and item.__module__ == "tenon._transforms"
 
 
 def _find(kind: type, name: str) -> Any:
@@ -304,12 +310,17 @@ class Operations:
             return self._await(*args)
         if _is_op(callee):
             return self._apply(args)
+        if callee is _TRANSFORMED:
+            return _TRACED
+        if _is_transform(callee):
+            return _TRANSFORMED if callee.__name__ == "vmap" else _TRACED
         if isinstance(callee, types.MethodType):
             return self.call(callee.__func__, [callee.__self__, *args])
         if isinstance(callee, functools.partial):
             return self.call(callee.func, [*callee.args, *args, *callee.keywords.values()])
         if type(callee).__module__ == "tenon._jit":
-            return self.call(reads.adopt(callee._function), args)
+            function = callee._function
+            return self.call(reads.adopt(function) if reads.is_outside(callee) else function, args)
         if self._enters(callee, "__call__"):
             return self._await(callee, *args)
         is_class = isinstance(callee, type) and _find(callee, "__new__") is object.__new__

@@ -1,8 +1,9 @@
 """Nested arguments and results, taken apart into their arrays and a description of the rest."""
 
+import dataclasses
 import inspect
 from collections import OrderedDict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,58 @@ def is_array(item: Any) -> bool:
 def is_frozen(array: Any) -> bool:
     """Whether it is of a library whose arrays never change, such as JAX."""
     return not hasattr(array, "__iadd__") and not isinstance(array, Tensor)
+
+
+def is_record(item: Any) -> bool:
+    """Whether it is an instance of a dataclass."""
+    return hasattr(type(item), "__dataclass_fields__")
+
+
+def is_sequence(item: Any) -> bool:
+    kind = type(item)
+    return kind in (tuple, list) or (isinstance(item, tuple) and hasattr(kind, "_make"))
+
+
+def is_mapping(item: Any) -> bool:
+    return type(item) in (dict, OrderedDict)
+
+
+def attributes(record: Any) -> dict[str, Any]:
+    """A dataclass's fields, and whatever else has been assigned to it."""
+    names = (field.name for field in dataclasses.fields(record))
+    fields = {name: getattr(record, name) for name in names if hasattr(record, name)}
+    return fields | getattr(record, "__dict__", {})
+
+
+@dataclasses.dataclass(frozen=True)
+class Record:
+    """Stands for a dataclass. Its `__init__` is not run again, since that may check or convert."""
+
+    kind: type
+    names: tuple[str, ...]
+
+    def _make(self, parts: Iterable[Any]) -> Any:
+        record: Any = object.__new__(self.kind)
+        for name, part in zip(self.names, parts, strict=True):
+            object.__setattr__(record, name, part)
+        return record
+
+
+def _holds_value(item: Any, seen: set[int]) -> bool:
+    if id(item) in seen:
+        return False
+    seen.add(id(item))
+    parts = attributes(item) if is_record(item) else item
+    if not (is_sequence(parts) or is_mapping(parts)):
+        return type(item) is Value
+    return any(_holds_value(x, seen) for x in (parts.values() if is_mapping(parts) else parts))
+
+
+def is_container(item: Any) -> bool:
+    """Whether `flatten` takes it apart. A dataclass stays whole if it hashes and has no Value."""
+    if is_record(item):
+        return _stand_in(item) is not item or _holds_value(item, set())
+    return is_sequence(item) or is_mapping(item)
 
 
 class _Held(tuple):
@@ -56,22 +109,25 @@ def _describe(item: Any, within: tuple[int, ...] = ()) -> Any:
         parts = [*item, *item.values()] if isinstance(item, Mapping) else item
         return kind, None if within else item, tuple(_describe(part, inside) for part in parts)
 
-    attributes = None if inspect.isroutine(item) else _describe(object.__getstate__(item), inside)
-    return kind, _stand_in(item) if within else item, attributes
+    state = None if inspect.isroutine(item) else _describe(object.__getstate__(item), inside)
+    return kind, _stand_in(item) if within else item, state
 
 
 def flatten(item: Any, arrays: list[Any]) -> Any:
-    """Moves the arrays in nested tuples, lists and dicts to `arrays`, and describes the rest."""
+    """Moves the arrays in nested containers to `arrays`, and describes the rest."""
     kind = type(item)
     if kind in _SIMPLE:
         return None, (item, kind)
-    if kind in (dict, OrderedDict):
+    if is_mapping(item):
         return kind, tuple([flatten(pair, arrays) for pair in item.items()])
-    if kind in (tuple, list) or (isinstance(item, tuple) and hasattr(kind, "_make")):
+    if is_sequence(item):
         return kind, tuple([flatten(part, arrays) for part in item])
     if kind is Value or is_array(item):
         arrays.append(item)
         return ARRAY
+    if is_container(item):
+        found = attributes(item)
+        return Record(kind, (*found,)), tuple([flatten(part, arrays) for part in found.values()])
     return None, _Held((item, _describe(item)))
 
 

@@ -1,4 +1,4 @@
-"""The program that `jit` traces into, whose Values behave as arrays do.
+"""The programs that functions are traced into, whose Values behave as arrays do.
 
 A program's values never change, so here a Value is a handle: an update in place points it at a new
 value, which every name for it then sees. A view is made again from its base once that has changed.
@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from tenon import _core
+from tenon._follow import Follower
 from tenon._program import Program, Value, refuse_matrix
 from tenon._reads import Reads, memory_of
 from tenon._runtime import ops
@@ -61,89 +62,33 @@ class _View:
         return any(op.name == "base.reshape" for op, _ in self.steps)
 
 
-class Tracing(Program):
-    """With `by_reference`, an array from outside the function is an input, and not a constant."""
+class Handles(Program):
+    """A program whose Values can be updated in place."""
 
     def __init__(self) -> None:
         self._interposes = True
-        self.reads = Reads()
-        self.by_reference = False
-        self.arrays: list[Any] = []  # One for each input.
-        self.values: list[Value] = []
-        self.constant_bytes = 0
-        self.taken: set[Hashable] = set()
-        self._of_array: dict[int, tuple[Any, Value]] = {}
-        self._updated_arrays: dict[Hashable, Any] = {}
         self._memories: dict[int, _Memory] = {}
         self._views: dict[int, _View] = {}
         self._numbers: dict[int, Value] = {}
 
-    def add_input(self, name: str, array: Any) -> Value:
-        refuse_matrix(array)
-        self.arrays.append(array)
-        self.values.append(self.input(name, *_core.array_type(array)[:2]))
-        return self.values[-1]
-
-    def __exit__(self, *exception: object) -> None:
-        super().__exit__(*exception)
+    def close(self) -> None:
         vars(self).clear()  # Values hold their program, and the collector does not see that.
         self._interposes = False
 
-    def updated(self) -> list[int]:
-        """The positions of the inputs that were updated in place."""
-        if not self.reads.read_memory.isdisjoint(self._updated_arrays):
-            raise TypeError(
-                "jit: an array that an op updates in place is also read by other code, which runs "
-                "only during the trace; pass it as an argument"
-            )
-        if any(self.reads.has_changed(array) for array, _ in self._of_array.values()):
-            raise TypeError(
-                "jit: the function writes to an array after an op has taken it, and the op runs "
-                "later; give the op a copy, or pass the array as an argument"
-            )
-        memories = (self._memories.get(id(value)) for value in self.values)
-        return [at for at, memory in enumerate(memories) if memory and memory.version]
-
-    def reshapes(self, position: int) -> bool:
-        """Whether an input has a view that would be a copy if the input were strided."""
-        whole = self.values[position]
-        return any(view.reshapes for view in self._views.values() if view.memory.whole is whole)
-
     # The extension calls these two.
 
-    def _operand(self, item: Any, is_updated: bool = False) -> Any:
-        if isinstance(item, Value):
-            return self._refresh(item)
-        if not is_array(item):
-            return item
-        refuse_matrix(item)
-        memory = memory_of(item)
-        if self._updated_arrays.get(memory, item) is not item or (
-            is_updated and self._has_alias(item)
-        ):
-            raise TypeError("jit: an array that is updated in place shares memory with another")
-        if not is_updated and self.reads.has_changed(item):
-            return self._as_constant(item)  # It may change again before the program runs.
-        if id(item) not in self._of_array:
-            if self.by_reference and self.reads.is_outside(item):
-                self._of_array[id(item)] = item, self.add_input(f"held{len(self.arrays)}", item)
-            elif is_updated:
-                self._of_array[id(item)] = item, ops.base.constant(self._as_constant(item))
-            else:
-                return self._as_constant(item)
-        if is_updated:
-            self._updated_arrays[memory] = item
-        self.taken.add(memory)
-        return self._refresh(self._of_array[id(item)][1])
+    def _argument(self, item: Any, is_updated: bool, _dtype: Any, _alike: Any) -> Any:
+        """`_operand`, given also the dtype that the op fixes, and the arguments that share one."""
+        return self._operand(item, is_updated)
 
-    def _added(self, name: str, args: tuple[Any, ...], results: Any, tied: tuple[int, ...]) -> Any:
-        """Gives the results of a view, or of an op that updates the `args` at `tied`."""
-        if not tied:
+    def _added(self, name: str, args: Any, results: Any, is_view: bool, tied: Any) -> Any:
+        """Gives the results of an op. `tied` has for each the argument that it updates, or -1."""
+        if is_view:
             source = self._operand(args[0])
             if isinstance(source, Value):
                 self._note_view(results, source, _core.Op(name), list(args[1:]))
             return results
-        if not self._can_update():
+        if max(tied, default=-1) < 0 or not self._can_update():
             return results
         several = isinstance(results, tuple)
         listed = list(results) if several else [results]
@@ -156,8 +101,7 @@ class Tracing(Program):
     # Value's operators call these two.
 
     def _computed(self, result: Value) -> Value:
-        """NumPy's operators give a result of rank 0 as a number, which nothing can update."""
-        if not result.shape and all(isinstance(array, np.ndarray) for array in self.arrays):
+        if not result.shape and self._has_numbers():
             self._views.pop(id(result), None)
             self._numbers[id(result)] = result
         return result
@@ -172,19 +116,6 @@ class Tracing(Program):
         if result.shape != target.shape:
             raise ValueError(f"an array of shape {target.shape} cannot take one of {result.shape}")
         return self._write(target, result)
-
-    def _as_constant(self, array: Any) -> Any:
-        """Counts an array that the program is about to copy."""
-        self.constant_bytes += getattr(array, "nbytes", 0)
-        return array
-
-    def _can_update(self) -> bool:
-        """JAX's arrays never change."""
-        return not any(map(is_frozen, self.arrays))
-
-    def _has_alias(self, array: Any) -> bool:
-        others = (other for other, _ in self._of_array.values() if other is not array)
-        return any(memory_of(other) == memory_of(array) for other in others)
 
     def _memory(self, value: Value) -> _Memory:
         if view := self._views.get(id(value)):
@@ -235,3 +166,90 @@ class Tracing(Program):
         sources[places.ravel()] = size + np.arange(places.size)
         both = ops.base.concat([ops.base.reshape(x, [-1]) for x in (whole, part)])
         return ops.base.take(both, sources.reshape(whole.shape), 0)
+
+
+class Tracing(Handles):
+    """With `by_reference`, an array from outside the function is an input, and not a constant."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.reads = Reads()
+        self.by_reference = False
+        self.arrays: list[Any] = []  # One for each input.
+        self.values: list[Value] = []
+        self.constant_bytes = 0
+        self.taken: set[Hashable] = set()
+        self.follower = Follower(self.reads, self.taken)
+        self._of_array: dict[int, tuple[Any, Value]] = {}
+        self._updated_arrays: dict[Hashable, Any] = {}
+
+    def add_input(self, name: str, array: Any) -> Value:
+        refuse_matrix(array)
+        self.arrays.append(array)
+        self.values.append(self.input(name, *_core.array_type(array)[:2]))
+        return self.values[-1]
+
+    def __exit__(self, *exception: object) -> None:
+        super().__exit__(*exception)
+        self.close()
+
+    def updated(self) -> list[int]:
+        """The positions of the inputs that were updated in place."""
+        if not self.reads.read_memory.isdisjoint(self._updated_arrays):
+            raise TypeError(
+                "jit: an array that an op updates in place is also read by other code, which runs "
+                "only during the trace; pass it as an argument"
+            )
+        if any(self.reads.has_changed(array) for array, _ in self._of_array.values()):
+            raise TypeError(
+                "jit: the function writes to an array after an op has taken it, and the op runs "
+                "later; give the op a copy, or pass the array as an argument"
+            )
+        memories = (self._memories.get(id(value)) for value in self.values)
+        return [at for at, memory in enumerate(memories) if memory and memory.version]
+
+    def reshapes(self, position: int) -> bool:
+        """Whether an input has a view that would be a copy if the input were strided."""
+        whole = self.values[position]
+        return any(view.reshapes for view in self._views.values() if view.memory.whole is whole)
+
+    def _operand(self, item: Any, is_updated: bool = False) -> Any:
+        if isinstance(item, Value):
+            return self._refresh(item)
+        if not is_array(item):
+            return item
+        refuse_matrix(item)
+        memory = memory_of(item)
+        if self._updated_arrays.get(memory, item) is not item or (
+            is_updated and self._has_alias(item)
+        ):
+            raise TypeError("jit: an array that is updated in place shares memory with another")
+        if not is_updated and self.reads.has_changed(item):
+            return self._as_constant(item)  # It may change again before the program runs.
+        if id(item) not in self._of_array:
+            if self.by_reference and self.reads.is_outside(item):
+                self._of_array[id(item)] = item, self.add_input(f"held{len(self.arrays)}", item)
+            elif is_updated:
+                self._of_array[id(item)] = item, ops.base.constant(self._as_constant(item))
+            else:
+                return self._as_constant(item)
+        if is_updated:
+            self._updated_arrays[memory] = item
+        self.taken.add(memory)
+        return self._refresh(self._of_array[id(item)][1])
+
+    def _as_constant(self, array: Any) -> Any:
+        """Counts an array that the program is about to copy."""
+        self.constant_bytes += getattr(array, "nbytes", 0)
+        return array
+
+    def _has_numbers(self) -> bool:
+        return all(isinstance(array, np.ndarray) for array in self.arrays)
+
+    def _can_update(self) -> bool:
+        """JAX's arrays never change."""
+        return not any(map(is_frozen, self.arrays))
+
+    def _has_alias(self, array: Any) -> bool:
+        others = (other for other, _ in self._of_array.values() if other is not array)
+        return any(memory_of(other) == memory_of(array) for other in others)

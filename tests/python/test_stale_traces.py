@@ -67,7 +67,20 @@ def test_a_redefined_op_is_traced_again():
     assert by_position(np.ones(1)) == by_position(x=np.ones(1)) == 3
 
 
-@pytest.mark.parametrize("wrap", [Frozen, lambda y: collections.UserDict(y=y), lambda y: {y}])
+@pytest.mark.parametrize("wrap", [slice, lambda y: collections.UserDict(y=y), lambda y: {y}])
 def test_a_value_cannot_leave_inside_another_object(wrap):
     with pytest.raises(TypeError, match="a Value can be returned only"):
         tenon.jit(lambda x: wrap(x + 1))(np.ones(1))
+
+
+@dataclasses.dataclass
+class Scaled:
+    array: object
+    k: float
+
+
+def test_dataclasses_go_in_and_come_out():
+    run = tenon.jit(lambda given: Frozen(Scaled(given.array * given.k, -given.k)))
+    for k in 2.0, 3.0:
+        result = run(Scaled(np.ones(2), k)).k
+        assert (type(result), result.array.tolist(), result.k) == (Scaled, [k, k], -k)
