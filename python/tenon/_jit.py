@@ -15,7 +15,7 @@ from tenon import _core
 from tenon._program import Program, Value
 from tenon._reads import Check, Reads, is_constant, memory_of
 from tenon._runtime import ops
-from tenon._structure import ARRAY, flatten, is_container, others, rebuild
+from tenon._structure import ARRAY, flatten, is_array, is_container, others, rebuild
 from tenon._tracing import Tracing
 
 _SIGNATURES = 256
@@ -116,6 +116,7 @@ class Jitted(_core.Replayer):
             tracing.output(*(tracing._operand(tracing.values[at]) for at in updated))
             executable = self._compile(tracing._copy_as(Program), tracing.arrays, earlier)
             run = _runner(executable, tracing, returned, outputs, updated)
+            run = _keeping_apart(run, tracing)
             held = tracing.arrays[len(arrays) :]
             checks = tracing.reads.checks(held)
             copied = tracing.constant_bytes + sum(
@@ -219,6 +220,28 @@ def _runner(
         return rebuild(returned, (result if at is None else inputs[at] for at, result in pairs))
 
     return run
+
+
+def _keeping_apart(run: Callable[..., Any], tracing: Tracing) -> Callable[..., Any]:
+    """To `is`, each argument's Value differs from all else, even if its array does not."""
+    positions = {id(value): at for at, value in enumerate(tracing.values)}
+    groups = []
+    for items in tracing.reads.told_apart:
+        places = {positions[id(item)] for item in items if id(item) in positions}
+        arrays = {id(item): item for item in items if is_array(item)}
+        if places and len(places) + len(arrays) > 1:
+            groups.append((places, arrays))
+
+    def checked(*inputs: Any) -> Any:
+        for places, arrays in groups:
+            if len({id(inputs[at]) for at in places} - arrays.keys()) < len(places):
+                raise ValueError(
+                    "jit: the function asks whether two arrays are the same one, and they are, "
+                    "which a trace cannot see; pass a copy, or a flag"
+                )
+        return run(*inputs)
+
+    return checked if groups else run
 
 
 def _overlap(a: Any, b: Any) -> bool:

@@ -149,10 +149,14 @@ class Value(_core.Value):
     __isub__ = _in_place("__sub__")
     __imul__ = _in_place("__mul__")
     __itruediv__ = _in_place("__truediv__")
-    __imatmul__ = _in_place("__matmul__")
     __lt__ = _binary("less")
     __gt__ = _binary("less", reflected=True)
     __eq__ = _binary("equal")
+
+    def __imatmul__(self, other: Any) -> "Value":  # type: ignore[misc]
+        """Only NumPy's `@=` is in place, and only NumPy has numbers."""
+        product = self.__matmul__(other)
+        return self._program._update(self, product) if self._program._has_numbers() else product
 
     @classmethod
     def __torch_function__(cls, function: Any, _types: Any, args: Any, keywords: Any = None) -> Any:

@@ -128,6 +128,7 @@ class Reads:
     def __init__(self) -> None:
         self.repeatable = True  # False once it has read what no check can, such as a clock.
         self.read_memory: set[Hashable] = set()  # Of arrays whose elements were used.
+        self.told_apart: list[tuple[Any, ...]] = []  # The operands of each `is`.
         self._checks: dict[Hashable, Check] = {}
         self._outside: dict[int, Any] = {}
         self._outside_memory: set[Hashable] = set()
@@ -285,9 +286,11 @@ class Reads:
             self._check(type, item)
         return type(item)
 
-    def identify(self, item: Any) -> None:
-        """Notes that it matters which object this is, so that no other array may replace it."""
-        self._sources.get(id(item), set()).add(None)
+    def identify(self, *items: Any) -> None:
+        """Notes that it matters which objects these are, so that no other array may replace one."""
+        self.told_apart.append(items)
+        for item in items:
+            self._sources.get(id(item), set()).add(None)
 
     def inspect(self, array: Any) -> None:
         """Notes that the array's shape or dtype was read, or a view of it made."""

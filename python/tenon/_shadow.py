@@ -174,8 +174,7 @@ class Operations:
     def identify(self, *items: Any) -> None:
         """`id` or `is`. Any array differs from None."""
         if all(item is not None for item in items):
-            for item in self._unwrap(items):
-                self._reads.identify(item)
+            self._reads.identify(*self._unwrap(items))
 
     def contains(self, key: Any, container: Any) -> None:
         if type(container) not in _PLAIN or not _is_key(key):

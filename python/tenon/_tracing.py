@@ -28,6 +28,7 @@ class _Memory:
 
     whole: Value
     version: int = 0
+    copy_of: Any = None  # The array, if `whole` is a view of one that became a constant.
     # Updates of views, which reach `whole` only if it is needed again.
     pending: list[tuple["_View", Value]] = dataclasses.field(default_factory=list)
 
@@ -87,6 +88,8 @@ class Handles(Program):
             source = self._operand(args[0])
             if isinstance(source, Value):
                 self._note_view(results, source, _core.Op(name), list(args[1:]))
+            elif is_array(source):
+                self._memory(results).copy_of = source
             return results
         if max(tied, default=-1) < 0 or not self._can_update():
             return results
@@ -137,6 +140,8 @@ class Handles(Program):
         memory, view = self._memory(target), self._views.get(id(target))
         if view and any(op.name == "base.broadcast_to" for op, _ in view.steps):
             raise TypeError(_REFUSAL.format("that is broadcast"))
+        if memory.copy_of is not None:  # It misses the update, so nothing may read it.
+            self._updated_arrays[memory_of(memory.copy_of)] = memory
         memory.version += 1
         target._become(result)
         if view:

@@ -441,6 +441,15 @@ def test_a_trace_without_gradients_does_not_serve_a_call_with_them():
         jitted(torch.ones(2))
 
 
+def test_one_array_cannot_pass_for_two():
+    other = X.copy()
+    for function in (lambda a, b: a * 2 if a is b else a, lambda a, b: a * 2 if b is X else a):
+        jitted = tenon.jit(function)
+        assert_array_equal(jitted(X, other), X)
+        with pytest.raises(ValueError, match="the same one"):
+            jitted(X, X)
+
+
 def test_each_call_returns_an_object_of_its_own():
     jitted = tenon.jit(world("x + 1, types.SimpleNamespace(k=1)")["f"])
     jitted(X)[1].k = 2

@@ -136,3 +136,26 @@ def test_memory_is_shared_across_libraries():
         assert jitted(first, torch.zeros(2, dtype=torch.float64)).tolist() == [0, 0]
         with pytest.raises(ValueError, match="shares memory"):
             jitted(first, torch.from_numpy(array))
+
+
+def test_a_product_is_in_place_only_for_numpy():
+    def square(x):
+        x @= x
+        return x
+
+    for array in (np.ones((2, 2)), pytest.importorskip("torch").ones(2, 2)):
+        plain = array * 1
+        assert tenon.jit(square)(array).tolist() == square(plain).tolist()
+        assert array.tolist() == plain.tolist()
+
+
+def test_an_update_through_a_view_of_a_constant_is_not_lost():
+    def update(x, is_read):
+        array = np.zeros((2, 2))
+        diagonal = tenon.diagonal(array if is_read else np.zeros((2, 2)))
+        diagonal += x
+        return x * array if is_read else diagonal
+
+    assert tenon.jit(update)(np.ones(2), False).tolist() == [1, 1]
+    with pytest.raises(TypeError, match="updated in place"):
+        tenon.jit(update)(np.ones(2), True)
