@@ -16,6 +16,7 @@ endif
 
 # Whether kernels are inlined and unrolled for each size, which is slow to compile.
 specializes = get_option('optimization') in ['2', '3'] and get_option('b_sanitize') == 'none'
+kit_args = specializes ? [] : ['-DTN_NO_UNROLLING']
 
 # A module that needs CUDA goes in `cuda_modules`: its `sources` in C, its `kernels` in CUDA C++, and
 # the `libraries` of the toolkit that it calls. The tests build these a second time, for the CPU.

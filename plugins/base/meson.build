@@ -1,13 +1,14 @@
 # The loops ask for vectors with `omp simd`, which needs no OpenMP runtime. Nothing reads errno or
 # the floating-point flags, and saying so lets branches and square roots vectorise.
-base_args = ['-fopenmp-simd', '-fno-math-errno', '-fno-trapping-math']
+base_args = kit_args + ['-fopenmp-simd', '-fno-math-errno', '-fno-trapping-math']
 if specializes
   # -O3 would also vectorise the scalar remainders, which doubles the code and gains nothing.
-  base_args += ['-DBASE_SPECIALIZE', '-O2', '-falign-loops=32']
+  base_args += ['-O2', '-falign-loops=32']
   base_args += cc.get_supported_arguments('-fpeel-loops')
 endif
 
 base_loop_options = {'dependencies': sdk, 'gnu_symbol_visibility': 'hidden'}
+base_wide = '-DVECTOR_BYTES=TN_NATIVE_BYTES'
 base_loops = []
 foreach isa, flags : isas
   base_flags = base_args + flags + ['-DISA=' + isa]
@@ -16,18 +17,18 @@ foreach isa, flags : isas
   base_loops += static_library(
     'base_matmul_' + isa,
     'cpu/matmul.c',
-    c_args: base_flags + '-ffp-contract=fast',
+    c_args: base_flags + [base_wide, '-ffp-contract=fast'],
     kwargs: base_loop_options,
   )
   base_loops += static_library(
     'base_' + isa,
     files('cpu/functions.c', 'cpu/loops.c', 'cpu/random.c'),
-    c_args: base_flags + '-ffp-contract=off',
+    c_args: base_flags + [base_wide, '-ffp-contract=off'],
     kwargs: base_loop_options,
   )
   # These mostly move data, often in short rows, for which 64-byte vectors are slower than 32.
   # A formula's instructions are dispatched faster, and more evenly, by branches than by a table.
-  base_narrow = isa == 'avx512' ? ['-DBASE_NARROW', '-mprefer-vector-width=256'] : []
+  base_narrow = isa == 'avx512' ? ['-DVECTOR_BYTES=32', '-mprefer-vector-width=256'] : [base_wide]
   base_loops += static_library(
     'base_moves_' + isa,
     files(

@@ -1,14 +1,14 @@
 /* The gemm_loops for real numbers of type T. */
 
-typedef T Vector __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(T)), may_alias));
-typedef T TYPED(four) __attribute__((vector_size(4 * sizeof(T)), aligned(sizeof(T)), may_alias));
+typedef T Vector TN_VECTOR_OF(T, TN_NATIVE_BYTES);
+typedef T TYPED(four) TN_VECTOR_OF(T, 4 * sizeof(T));
 
 /* Packing */
 
-ALWAYS_INLINE void TYPED(copy_row)(T *out, const T *in, int64_t count)
+TN_INLINE void TYPED(copy_row)(T *out, const T *in, int64_t count)
 {
     if (count < LANES) {
-        UNROLLED
+        TN_UNROLLED
         for (int64_t j = 0; j < LANES - 1; j++)
             if (j < count)
                 out[j] = in[j];
@@ -19,18 +19,17 @@ ALWAYS_INLINE void TYPED(copy_row)(T *out, const T *in, int64_t count)
     *(Vector *)(out + count - LANES) = *(const Vector *)(in + count - LANES);
 }
 
-ALWAYS_INLINE void TYPED(transpose_square)(T *out, int64_t out_stride, const T *in,
-                                           int64_t in_stride)
+TN_INLINE void TYPED(transpose_square)(T *out, int64_t out_stride, const T *in, int64_t in_stride)
 {
     TYPED(four) pairs[2][2];
-    UNROLLED
+    TN_UNROLLED
     for (int64_t i = 0; i < 2; i++) {
         TYPED(four) a = *(const TYPED(four) *)(in + 2 * i * in_stride);
         TYPED(four) b = *(const TYPED(four) *)(in + (2 * i + 1) * in_stride);
         pairs[0][i] = __builtin_shufflevector(a, b, 0, 4, 2, 6);
         pairs[1][i] = __builtin_shufflevector(a, b, 1, 5, 3, 7);
     }
-    UNROLLED
+    TN_UNROLLED
     for (int64_t i = 0; i < 2; i++) {
         *(TYPED(four) *)(out + i * out_stride) =
             __builtin_shufflevector(pairs[i][0], pairs[i][1], 0, 1, 4, 5);
@@ -54,7 +53,7 @@ static void TYPED(transpose)(T *out, int64_t stride, gemm_block in)
     }
 }
 
-ALWAYS_INLINE void TYPED(copy_elements)(T *out, int64_t stride, gemm_block in, int64_t parts)
+TN_INLINE void TYPED(copy_elements)(T *out, int64_t stride, gemm_block in, int64_t parts)
 {
     for (int64_t top = 0; top < in.rows; top += SLAB) {
         int64_t bottom = gemm_min(top + SLAB, in.rows);
@@ -100,10 +99,10 @@ static void TYPED(pack_rows)(void *result, int64_t stride, const gemm_block *blo
 }
 
 /* Sets `out` to i times `in`. `count` real numbers make whole vectors. */
-ALWAYS_INLINE void TYPED(rotate)(T *restrict out, const T *restrict in, int64_t count)
+TN_INLINE void TYPED(rotate)(T *restrict out, const T *restrict in, int64_t count)
 {
     for (int64_t start = 0; start < count; start += LANES) {
-        UNROLLED
+        TN_UNROLLED
         for (int64_t j = start; j < start + LANES; j += 2) {
             out[j] = -1 * in[j + 1];
             out[j + 1] = 1 * in[j];
@@ -143,28 +142,28 @@ static void TYPED(store_ragged)(T *c, const T *sums, int64_t count, const gemm_t
 }
 
 /* The strip from column `left` on. A band that lacks rows repeats its last, and drops the sums. */
-ALWAYS_INLINE void TYPED(multiply_tile)(const gemm_band *band, int64_t left, int64_t vectors)
+TN_INLINE void TYPED(multiply_tile)(const gemm_band *band, int64_t left, int64_t vectors)
 {
     const gemm_target target = band->target;
     const Vector *b = (const Vector *)((const T *)band->strips + left * band->depth);
     T *c = (T *)target.c + left;
     const T *a[TILE_ROWS];
     Vector sums[TILE_ROWS][TILE_VECTORS];
-    UNROLLED
+    TN_UNROLLED
     for (int64_t i = 0; i < TILE_ROWS; i++) {
         int64_t row = gemm_min(i, band->rows - 1);
         a[i] = (const T *)band->a + row * band->a_stride;
         __builtin_prefetch(c + row * target.stride + vectors * LANES - 1);
-        UNROLLED
+        TN_UNROLLED
         for (int64_t v = 0; v < vectors; v++) {
             __builtin_prefetch(c + row * target.stride + v * LANES);
             sums[i][v] = (Vector){0};
         }
     }
     for (int64_t l = 0; l < band->depth; l++, b += vectors) {
-        UNROLLED
+        TN_UNROLLED
         for (int64_t i = 0; i < TILE_ROWS; i++) {
-            UNROLLED
+            TN_UNROLLED
             for (int64_t v = 0; v < vectors; v++)
                 sums[i][v] += a[i][l] * b[v];
         }
@@ -174,10 +173,10 @@ ALWAYS_INLINE void TYPED(multiply_tile)(const gemm_band *band, int64_t left, int
     T alpha = (T)target.alpha;
     Vector last[TILE_ROWS];
     int64_t rows = band->rows;
-    UNROLLED
+    TN_UNROLLED
     for (int64_t i = 0; i < TILE_ROWS; i++) {
         last[i] = sums[i][vectors - 1];
-        UNROLLED
+        TN_UNROLLED
         for (int64_t v = 0; v < vectors; v++) {
             if (i >= rows || (v + 1) * LANES > columns)
                 continue;
@@ -208,8 +207,8 @@ static void TYPED(multiply)(const gemm_band *band)
 /* A matrix and a vector */
 
 /* Part p of a sum is the real dot product of a row with `x[p]`. */
-ALWAYS_INLINE void TYPED(dot_some_rows)(T *sums, gemm_block in, const T *const *x, int64_t rows,
-                                        int64_t parts)
+TN_INLINE void TYPED(dot_some_rows)(T *sums, gemm_block in, const T *const *x, int64_t rows,
+                                    int64_t parts)
 {
     const T *a = in.data;
     int64_t stride = in.row_stride * parts;
@@ -217,12 +216,12 @@ ALWAYS_INLINE void TYPED(dot_some_rows)(T *sums, gemm_block in, const T *const *
     Vector totals[STREAMS][2] = {{{0}}};
     int64_t whole = 0;
     for (; depth - whole >= LANES; whole += LANES) {
-        UNROLLED
+        TN_UNROLLED
         for (int64_t i = 0; i < rows * parts; i++)
             totals[i / parts][i % parts] += *(const Vector *)(a + i / parts * stride + whole) *
                                             *(const Vector *)(x[i % parts] + whole);
     }
-    UNROLLED
+    TN_UNROLLED
     for (int64_t i = 0; i < rows * parts; i++) {
         T total = 0;
         for (int64_t lane = 0; lane < LANES; lane++)
@@ -233,7 +232,7 @@ ALWAYS_INLINE void TYPED(dot_some_rows)(T *sums, gemm_block in, const T *const *
     }
 }
 
-ALWAYS_INLINE void TYPED(dot_all_rows)(T *sums, gemm_block in, const T *const *x, int64_t parts)
+TN_INLINE void TYPED(dot_all_rows)(T *sums, gemm_block in, const T *const *x, int64_t parts)
 {
     const T *first = in.data;
     for (int64_t i = 0; i < in.rows;) {
@@ -269,8 +268,8 @@ static void TYPED(dot_rows)(void *sums, const gemm_block *matrix, const void *ve
 }
 
 /* Adds to `totals[p]` some columns, each times part p of its element of `x`. */
-ALWAYS_INLINE void TYPED(add_some_columns)(T *const *totals, gemm_block in, const T *x,
-                                           int64_t columns, int64_t parts)
+TN_INLINE void TYPED(add_some_columns)(T *const *totals, gemm_block in, const T *x, int64_t columns,
+                                       int64_t parts)
 {
     const T *a = in.data;
     int64_t stride = in.column_stride * parts;
@@ -279,20 +278,20 @@ ALWAYS_INLINE void TYPED(add_some_columns)(T *const *totals, gemm_block in, cons
     memcpy(factors, x, (size_t)(columns * parts) * sizeof(T));
     int64_t i = 0;
     for (; length - i >= LANES; i += LANES) {
-        UNROLLED
+        TN_UNROLLED
         for (int64_t p = 0; p < parts; p++) {
             Vector sum = factors[p] * *(const Vector *)(a + i);
-            UNROLLED
+            TN_UNROLLED
             for (int64_t j = 1; j < columns; j++)
                 sum += factors[j * parts + p] * *(const Vector *)(a + j * stride + i);
             *(Vector *)(totals[p] + i) += sum;
         }
     }
     for (; i < length; i++) {
-        UNROLLED
+        TN_UNROLLED
         for (int64_t p = 0; p < parts; p++) {
             T sum = factors[p] * a[i];
-            UNROLLED
+            TN_UNROLLED
             for (int64_t j = 1; j < columns; j++)
                 sum += factors[j * parts + p] * a[j * stride + i];
             totals[p][i] += sum;
@@ -300,8 +299,7 @@ ALWAYS_INLINE void TYPED(add_some_columns)(T *const *totals, gemm_block in, cons
     }
 }
 
-ALWAYS_INLINE void TYPED(add_all_columns)(T *const *totals, gemm_block in, const T *x,
-                                          int64_t parts)
+TN_INLINE void TYPED(add_all_columns)(T *const *totals, gemm_block in, const T *x, int64_t parts)
 {
     const T *first = in.data;
     for (int64_t p = 0; p < parts; p++)

@@ -41,7 +41,7 @@ COMPARE_WIDE(less, f64, <)
 
 /* Only division gains from the widest vectors, into which the compiler cuts a whole block. */
 #define DIVIDE(T)                                                                                  \
-    typedef T block_##T VECTOR_OF(T, BLOCK * sizeof(T));                                           \
+    typedef T block_##T TN_VECTOR_OF(T, BLOCK * sizeof(T));                                        \
     MAP_BLOCKS(div_##T, 2, T, T, T, out[i] = x[i] / y[i],                                          \
                *(block_##T *)out = *(const block_##T *)x / *(const block_##T *)y)
 
@@ -59,7 +59,7 @@ BINARY(less_bool, u8, u8, (x[i] == 0) & (y[i] != 0))
 /* Both choices are read, so that there is no branch to mispredict. The mask comes from a carry,
  * since a comparison would go through AVX-512's mask registers, which is slower. */
 #define WHERE_LOOP(T)                                                                              \
-    ALWAYS_INLINE T choose_##T(u8 condition, T yes, T no)                                          \
+    TN_INLINE T choose_##T(u8 condition, T yes, T no)                                              \
     {                                                                                              \
         T mask = (T)(0 - (((T)condition + 255U) >> 8U));                                           \
         return (T)((yes & mask) | (no & ~mask));                                                   \
@@ -80,7 +80,7 @@ MAP(where_c128, 3, c128, u8, c128, out[i] = (x[i] ? y : z)[i])
 
 #if VECTOR_BYTES == 32
 /* The compiler would separate the parts first, across the halves of each vector. */
-ALWAYS_INLINE void multiply_vector_c64(c64 *out, const c64 *x, const c64 *y)
+TN_INLINE void multiply_vector_c64(c64 *out, const c64 *x, const c64 *y)
 {
     __m256 a = _mm256_loadu_ps(&x->re);
     __m256 b = _mm256_loadu_ps(&y->re);
@@ -89,7 +89,7 @@ ALWAYS_INLINE void multiply_vector_c64(c64 *out, const c64 *x, const c64 *y)
                                       _mm256_permute_ps(a, 0xB1) * _mm256_movehdup_ps(b)));
 }
 
-ALWAYS_INLINE void multiply_vector_c128(c128 *out, const c128 *x, const c128 *y)
+TN_INLINE void multiply_vector_c128(c128 *out, const c128 *x, const c128 *y)
 {
     __m256d a = _mm256_loadu_pd(&x->re);
     __m256d b = _mm256_loadu_pd(&y->re);
@@ -99,7 +99,7 @@ ALWAYS_INLINE void multiply_vector_c128(c128 *out, const c128 *x, const c128 *y)
 }
 
 #define MULTIPLY_BLOCK(T)                                                                          \
-    UNROLLED                                                                                       \
+    TN_UNROLLED                                                                                    \
     for (size_t i = 0; i < BLOCK; i += VECTOR_BYTES / sizeof(T))                                   \
     multiply_vector_##T(out + i, x + i, y + i)
 #else
@@ -108,7 +108,7 @@ ALWAYS_INLINE void multiply_vector_c128(c128 *out, const c128 *x, const c128 *y)
 
 /* Division is Smith's: scaling by the divisor's larger part avoids needless overflow. */
 #define COMPLEX_LOOPS(T, Real, absolute)                                                           \
-    ALWAYS_INLINE void divide_##T(T *out, Real a, Real b, Real c, Real d)                          \
+    TN_INLINE void divide_##T(T *out, Real a, Real b, Real c, Real d)                              \
     {                                                                                              \
         bool wide = absolute(c) >= absolute(d);                                                    \
         Real large = wide ? c : d;                                                                 \

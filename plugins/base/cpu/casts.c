@@ -13,20 +13,20 @@ typedef union number {
  * do it through the low bits of floats whose last digit has a known weight. */
 
 /* Gives value - bias, rounded once. */
-ALWAYS_INLINE f64 from_halves(u64 value, f64 bias)
+TN_INLINE f64 from_halves(u64 value, f64 bias)
 {
     f64 high = (number){.bits = value >> 32U | (number){0x1p84}.bits}.value;
     f64 low = (number){.bits = (value & UINT32_MAX) | (number){0x1p52}.bits}.value;
     return (high - (0x1p84 + 0x1p52 + bias)) + low;
 }
 
-ALWAYS_INLINE f64 from_signed_halves(i64 value)
+TN_INLINE f64 from_signed_halves(i64 value)
 {
     return from_halves((u64)value ^ (u64)1 << 63U, 0x1p63);
 }
 
 /* Truncates a number below 2^51 in size. */
-ALWAYS_INLINE u64 small_to_u64(f64 value)
+TN_INLINE u64 small_to_u64(f64 value)
 {
     return (number){trunc(value) + 0x1.8p52}.bits - (number){0x1.8p52}.bits;
 }
@@ -35,11 +35,11 @@ ALWAYS_INLINE u64 small_to_u64(f64 value)
 
 #if VECTOR_BYTES == 32
 /* Keeps the low 1 or 2 bytes of each 64-bit integer in a block. */
-ALWAYS_INLINE void store_low_bytes(void *out, const void *block, int64_t size)
+TN_INLINE void store_low_bytes(void *out, const void *block, int64_t size)
 {
     __m256i mask = _mm256_set1_epi32(size == 1 ? UINT8_MAX : UINT16_MAX);
     __m256i words[WORD_VECTORS];
-    UNROLLED
+    TN_UNROLLED
     for (int64_t i = 0; i < WORD_VECTORS; i++)
         words[i] = load_evens((const u64 *)block + 8 * i, 4) & mask;
     store_words(out, words, size, false);
@@ -88,20 +88,19 @@ FROM_BOOL(f64)
 
 /* Whether a whole block lies strictly between two numbers. */
 #define BLOCK_TEST(T)                                                                              \
-    ALWAYS_INLINE bool T##_within(const T *block, T low, T high)                                   \
+    TN_INLINE bool T##_within(const T *block, T low, T high)                                       \
     {                                                                                              \
-        typedef T vector VECTOR_OF(T, VECTOR_BYTES);                                               \
-        any_vector inside = ~(any_vector){0};                                                      \
-        UNROLLED                                                                                   \
+        typedef T vector TN_VECTOR_OF(T, VECTOR_BYTES);                                            \
+        tn_bits inside = ~(tn_bits){0};                                                            \
+        TN_UNROLLED                                                                                \
         for (size_t i = 0; i < BLOCK * sizeof(T) / VECTOR_BYTES; i++) {                            \
             vector x = ((const vector *)block)[i];                                                 \
             if (low == -high)                                                                      \
-                inside &=                                                                          \
-                    (any_vector)((vector)((any_vector)x & ~(any_vector) - (vector){0}) < high);    \
+                inside &= (tn_bits)((vector)((tn_bits)x & ~(tn_bits) - (vector){0}) < high);       \
             else                                                                                   \
-                inside &= (any_vector)(x > low) & (any_vector)(x < high);                          \
+                inside &= (tn_bits)(x > low) & (tn_bits)(x < high);                                \
         }                                                                                          \
-        return !has_any_bit(~inside);                                                              \
+        return !tn_any_bit(~inside);                                                               \
     }
 
 BLOCK_TEST(f32)
@@ -109,7 +108,7 @@ BLOCK_TEST(f64)
 
 /* Each of these two defines a quick way to truncate a block, which says whether it could. */
 #define IF_WITHIN(T, Out, low, high)                                                               \
-    ALWAYS_INLINE bool T##_quickly_as_##Out(Out *out, const T *x)                                  \
+    TN_INLINE bool T##_quickly_as_##Out(Out *out, const T *x)                                      \
     {                                                                                              \
         T limit = sizeof(Out) == 8 ? (T)0x1p51 : (T)(high);                                        \
         if (!T##_within(x, (low) < 0 ? -limit : -1, limit))                                        \
@@ -120,12 +119,12 @@ BLOCK_TEST(f64)
     }
 
 #if VECTOR_BYTES == 32
-ALWAYS_INLINE __m256i f32_as_words(const f32 *x)
+TN_INLINE __m256i f32_as_words(const f32 *x)
 {
     return _mm256_cvttps_epi32(_mm256_loadu_ps(x));
 }
 
-ALWAYS_INLINE __m256i f64_as_words(const f64 *x)
+TN_INLINE __m256i f64_as_words(const f64 *x)
 {
     return _mm256_setr_m128i(_mm256_cvttpd_epi32(_mm256_loadu_pd(x)),
                              _mm256_cvttpd_epi32(_mm256_loadu_pd(x + 4)));
@@ -133,10 +132,10 @@ ALWAYS_INLINE __m256i f64_as_words(const f64 *x)
 
 /* x86 gives INT32_MIN for NaN, and for a number that does not fit in a word. */
 #define THROUGH_WORDS(T, Out, low, high)                                                           \
-    ALWAYS_INLINE bool T##_quickly_as_##Out(Out *out, const T *x)                                  \
+    TN_INLINE bool T##_quickly_as_##Out(Out *out, const T *x)                                      \
     {                                                                                              \
         __m256i words[WORD_VECTORS];                                                               \
-        UNROLLED                                                                                   \
+        TN_UNROLLED                                                                                \
         for (int64_t i = 0; i < WORD_VECTORS; i++)                                                 \
             words[i] = T##_as_words(x + 8 * i);                                                    \
         store_words(out, words, sizeof(Out), (low) < 0);                                           \
@@ -153,13 +152,13 @@ ALWAYS_INLINE __m256i f64_as_words(const f64 *x)
  * of that care. */
 #define TRUNCATE(T, Out, low, high, QUICK_WAY)                                                     \
     QUICK_WAY(T, Out, low, high)                                                                   \
-    ALWAYS_INLINE Out T##_as_##Out(T value)                                                        \
+    TN_INLINE Out T##_as_##Out(T value)                                                            \
     {                                                                                              \
         T fitting = value < (T)(high) ? value : 0;                                                 \
         Out whole = (Out)(fitting > (T)(low) ? fitting : (T)(low));                                \
         return value >= (T)(high) ? (high) : whole;                                                \
     }                                                                                              \
-    ALWAYS_INLINE void T##_block_as_##Out(Out *out, const T *x)                                    \
+    TN_INLINE void T##_block_as_##Out(Out *out, const T *x)                                        \
     {                                                                                              \
         prefetch_stream(x, BLOCK * sizeof(T));                                                     \
         if (__builtin_expect(T##_quickly_as_##Out(out, x), 1))                                     \
@@ -226,7 +225,7 @@ static void f32_to_f16(int64_t count, void *result, const base_operand *in)
 
 /* Cuts `value` to f32's digits, of which the last is set if any that were cut was. Rounding that to
  * f16 gives what rounding `value` itself would. */
-ALWAYS_INLINE f32 round_to_odd(f64 value)
+TN_INLINE f32 round_to_odd(f64 value)
 {
     const u64 cut = ((u64)1 << 29U) - 1;
     u64 bits = (number){.value = value}.bits;

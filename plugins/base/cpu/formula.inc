@@ -3,10 +3,10 @@
 
 #define PIECE_LANES (int64_t)(sizeof(Vector) / sizeof(T))
 #define EACH_VECTOR                                                                                \
-    UNROLLED                                                                                       \
+    TN_UNROLLED                                                                                    \
     for (int v = 0; v < PIECE_VECTORS; v++)
 
-ALWAYS_INLINE Vector JOIN(root, NAME)(Vector value)
+TN_INLINE Vector TN_JOIN(root, NAME)(Vector value)
 {
     union {
         Vector whole;
@@ -23,7 +23,7 @@ static void NAME(int64_t count, const base_formula *formula, const base_operand 
     const base_instruction *end = formula->instructions + formula->length;
     const int64_t piece = PIECE_VECTORS * PIECE_LANES;
     Vector held[PIECE_VECTORS] = {0};
-    for (int64_t start = 0; start < count; start = next_piece(start, piece, count)) {
+    for (int64_t start = 0; start < count; start = tn_next_piece(start, piece, count)) {
         for (const base_instruction *next = formula->instructions; next < end; next++) {
             const base_operand *operand = &values[next->value];
             Vector *value = (Vector *)((T *)operand->data + (start & operand->mask));
@@ -42,7 +42,7 @@ static void NAME(int64_t count, const base_formula *formula, const base_operand 
                 CASE(OPCODE_DIV_INTO, held[v] = value[v] / held[v]);
                 CASE(OPCODE_SQUARE, held[v] *= held[v]);
                 CASE(OPCODE_NEG, held[v] = -held[v]);
-                CASE(OPCODE_SQRT, held[v] = JOIN(root, NAME)(held[v]));
+                CASE(OPCODE_SQRT, held[v] = TN_JOIN(root, NAME)(held[v]));
 #undef CASE
             default:
                 __builtin_unreachable();

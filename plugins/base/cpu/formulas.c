@@ -2,13 +2,13 @@
  * and one piece is short enough for its divisions and roots to overlap the next one's work. */
 #include <math.h>
 
-#include "isa.h"
+#include "build.h"
 
 enum { MOST_VECTORS = 8 };
 _Static_assert(MOST_VECTORS *VECTOR_BYTES <= FORMULA_BYTES, "a number must fill a piece");
 
-typedef f32 f32_vector VECTOR_OF(f32, VECTOR_BYTES);
-typedef f64 f64_vector VECTOR_OF(f64, VECTOR_BYTES);
+typedef f32 f32_vector TN_VECTOR_OF(f32, VECTOR_BYTES);
+typedef f64 f64_vector TN_VECTOR_OF(f64, VECTOR_BYTES);
 
 #define T f32
 #define ROOT sqrtf

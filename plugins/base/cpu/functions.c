@@ -1,27 +1,22 @@
 /* The loops for exp, log and sqrt. */
 #include <complex.h>
+#include <math.h>
 
-#include "elementary.h"
 #include "map.h"
 
-#define EXPONENTIAL(T)                                                                             \
-    static void exp_##T(int64_t count, void *result, const base_operand *in)                       \
-    {                                                                                              \
-        for (int64_t start = 0; start < count; start = next_piece(start, BLOCK, count)) {          \
-            const T *x = (const T *)in->data + (start & in->mask);                                 \
-            if (count < BLOCK) {                                                                   \
-                for (int64_t i = 0; i < count; i++)                                                \
-                    ((T *)result)[i] = exponential_##T(x[i]);                                      \
-                return;                                                                            \
-            }                                                                                      \
-            exponentials_##T((T *)result + start, x);                                              \
-        }                                                                                          \
-    }
+/* Here the kit is scalar, in loops that the compiler vectorises. */
+#undef TN_BITS
+#undef TN_BYTES
+#define TN_BYTES 0
 
-EXPONENTIAL(f32)
-EXPONENTIAL(f64)
-UNARY(log_f32, f32, f32, logarithm_f32(x[i]))
-UNARY(log_f64, f64, f64, logarithm_f64(x[i]))
+#define T f32
+#define TN_BITS 32
+#include "functions.inc"
+
+#define T f64
+#define TN_BITS 64
+#include "functions.inc"
+
 UNARY(sqrt_f32, f32, f32, sqrtf(x[i]))
 UNARY(sqrt_f64, f64, f64, sqrt(x[i]))
 UNARY(drop_ones_f32, f32, f32, x[i] == 1 ? 0 : x[i])

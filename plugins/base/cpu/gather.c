@@ -2,14 +2,14 @@
  * inlined for each. */
 #include "narrow.h"
 
-typedef u32 four_words VECTOR_OF(u32, 16);
+typedef u32 four_words TN_VECTOR_OF(u32, 16);
 typedef u64 two_longs __attribute__((vector_size(16), aligned(4), may_alias));
 
 enum { PIECE = 16, LONG_ROW = 256, SMALL_PLANE = 512 }; /* Bytes. */
 
 /* Covers `bytes` bytes, at least `width`, with pieces of that width. They come from `in`, whose
  * offsets are masked as those of a base_operand are. */
-ALWAYS_INLINE void cover_row(char *out, const char *in, int64_t mask, int64_t bytes, int64_t width)
+TN_INLINE void cover_row(char *out, const char *in, int64_t mask, int64_t bytes, int64_t width)
 {
 #pragma GCC unroll 2
     for (int64_t i = 0; i < bytes - width; i += width)
@@ -18,7 +18,7 @@ ALWAYS_INLINE void cover_row(char *out, const char *in, int64_t mask, int64_t by
 }
 
 /* Short rows are not worth a call of memcpy. They have at least PIECE bytes. */
-ALWAYS_INLINE void copy_row(char *out, const char *in, int64_t bytes)
+TN_INLINE void copy_row(char *out, const char *in, int64_t bytes)
 {
     if (bytes >= LONG_ROW)
         memcpy(out, in, (size_t)bytes);
@@ -27,16 +27,16 @@ ALWAYS_INLINE void copy_row(char *out, const char *in, int64_t bytes)
 }
 
 /* The row has at least PIECE bytes. */
-ALWAYS_INLINE void repeat_in_row(char *out, const char *in, int64_t bytes, int64_t size)
+TN_INLINE void repeat_in_row(char *out, const char *in, int64_t bytes, int64_t size)
 {
-    typedef u64 stored VECTOR_OF(u8, VECTOR_BYTES);
+    typedef u64 stored TN_VECTOR_OF(u8, VECTOR_BYTES);
     u64 words[2] = {0};
     memcpy(words, in, (size_t)size);
-    UNROLLED
+    TN_UNROLLED
     for (int64_t filled = size; filled < 8; filled *= 2)
         words[0] |= words[0] << (8 * filled);
-    any_vector copies;
-    UNROLLED
+    tn_bits copies;
+    TN_UNROLLED
     for (int64_t i = 0; i < VECTOR_BYTES / 8; i++)
         copies[i] = words[size == 16 ? i % 2 : 0];
 
@@ -51,8 +51,8 @@ ALWAYS_INLINE void repeat_in_row(char *out, const char *in, int64_t bytes, int64
 }
 
 /* Transposes a square whose rows are PIECE bytes long. Strides are in bytes. */
-ALWAYS_INLINE void transpose_square(char *out, int64_t out_stride, const char *in,
-                                    int64_t in_stride, int64_t size)
+TN_INLINE void transpose_square(char *out, int64_t out_stride, const char *in, int64_t in_stride,
+                                int64_t size)
 {
     if (size == 8) {
         two_longs a = *(const two_longs *)in;
@@ -63,7 +63,7 @@ ALWAYS_INLINE void transpose_square(char *out, int64_t out_stride, const char *i
     }
     four_words low[2];
     four_words high[2];
-    UNROLLED
+    TN_UNROLLED
     for (int64_t i = 0; i < 2; i++) {
         four_words a = *(const four_words *)(in + 2 * i * in_stride);
         four_words b = *(const four_words *)(in + (2 * i + 1) * in_stride);
@@ -78,17 +78,17 @@ ALWAYS_INLINE void transpose_square(char *out, int64_t out_stride, const char *i
 
 /* Transposes two squares, one below the other, to lie side by side. AVX2's shuffles treat each half
  * of a vector apart, and so do both at once. */
-ALWAYS_INLINE void transpose_pair(char *out, int64_t out_stride, const char *in, int64_t in_stride,
-                                  int64_t size)
+TN_INLINE void transpose_pair(char *out, int64_t out_stride, const char *in, int64_t in_stride,
+                              int64_t size)
 {
     int64_t side = PIECE / size;
 #ifdef __AVX2__
     __m256i rows[4];
-    UNROLLED
+    TN_UNROLLED
     for (int64_t i = 0; i < side; i++)
         rows[i] = _mm256_loadu2_m128i((const void *)(in + (i + side) * in_stride),
                                       (const void *)(in + i * in_stride));
-    UNROLLED
+    TN_UNROLLED
     for (int64_t i = 0; i < side; i += 2) {
         __m256i left = rows[0];
         __m256i right = rows[1];
@@ -108,20 +108,20 @@ ALWAYS_INLINE void transpose_pair(char *out, int64_t out_stride, const char *in,
 }
 
 /* Whether the plane's columns are dense, and it holds at least one square. */
-ALWAYS_INLINE bool has_squares(base_plane in, int64_t size)
+TN_INLINE bool has_squares(base_plane in, int64_t size)
 {
     return (size == 4 || size == 8) && in.row_stride == 1 && in.columns * size >= PIECE &&
            in.rows * size >= PIECE;
 }
 
 /* Transposes each block of `squares` squares in `count` planes, before going on to the next. */
-ALWAYS_INLINE void transpose_blocks(char *out, int64_t out_stride, base_plane in, int64_t count,
-                                    int64_t step, int64_t size, int64_t squares)
+TN_INLINE void transpose_blocks(char *out, int64_t out_stride, base_plane in, int64_t count,
+                                int64_t step, int64_t size, int64_t squares)
 {
     int64_t side = PIECE / size;
-    for (int64_t j = 0; j < in.columns; j = next_piece(j, squares * side, in.columns)) {
+    for (int64_t j = 0; j < in.columns; j = tn_next_piece(j, squares * side, in.columns)) {
         const char *column = (const char *)in.data + j * in.column_stride * size;
-        for (int64_t i = 0; i < in.rows; i = next_piece(i, side, in.rows)) {
+        for (int64_t i = 0; i < in.rows; i = tn_next_piece(i, side, in.rows)) {
             for (int64_t item = 0; item < count; item++) {
                 char *to = out + ((item * in.rows + i) * out_stride + j) * size;
                 const char *from = column + (item * step + i) * size;
@@ -134,8 +134,8 @@ ALWAYS_INLINE void transpose_blocks(char *out, int64_t out_stride, base_plane in
     }
 }
 
-ALWAYS_INLINE void transpose(char *out, int64_t out_stride, base_plane in, int64_t count,
-                             int64_t step, int64_t size)
+TN_INLINE void transpose(char *out, int64_t out_stride, base_plane in, int64_t count, int64_t step,
+                         int64_t size)
 {
     if (in.columns * size / PIECE >= 2)
         transpose_blocks(out, out_stride, in, count, step, size, 2);
@@ -144,8 +144,8 @@ ALWAYS_INLINE void transpose(char *out, int64_t out_stride, base_plane in, int64
 }
 
 /* Strides are in bytes. */
-ALWAYS_INLINE void copy_each(char *out, int64_t out_stride, const char *in, int64_t in_stride,
-                             int64_t count, int64_t size)
+TN_INLINE void copy_each(char *out, int64_t out_stride, const char *in, int64_t in_stride,
+                         int64_t count, int64_t size)
 {
 #pragma GCC unroll 4
     for (int64_t i = 0; i < count; i++)
@@ -154,7 +154,7 @@ ALWAYS_INLINE void copy_each(char *out, int64_t out_stride, const char *in, int6
 
 /* Picks every other element for most of a row, and says how many. It leaves at least the last,
  * after which there may be nothing to read. */
-ALWAYS_INLINE int64_t pick_evens(char *out, const char *in, int64_t count, int64_t size)
+TN_INLINE int64_t pick_evens(char *out, const char *in, int64_t count, int64_t size)
 {
     int64_t done = 0;
 #if VECTOR_BYTES == 32
@@ -169,8 +169,8 @@ ALWAYS_INLINE int64_t pick_evens(char *out, const char *in, int64_t count, int64
 }
 
 /* For a constant `stride`, which the compiler then turns into shuffles. */
-ALWAYS_INLINE void pick_in_rows(char *out, int64_t out_stride, base_plane in, int64_t stride,
-                                int64_t size)
+TN_INLINE void pick_in_rows(char *out, int64_t out_stride, base_plane in, int64_t stride,
+                            int64_t size)
 {
     for (int64_t i = 0; i < in.rows; i++) {
         const char *from = (const char *)in.data + i * in.row_stride * size;
@@ -182,7 +182,7 @@ ALWAYS_INLINE void pick_in_rows(char *out, int64_t out_stride, base_plane in, in
     }
 }
 
-ALWAYS_INLINE void gather(char *out, int64_t out_stride, base_plane in, int64_t size)
+TN_INLINE void gather(char *out, int64_t out_stride, base_plane in, int64_t size)
 {
     const char *from = in.data;
     int64_t bytes = in.columns * size;
@@ -217,8 +217,8 @@ ALWAYS_INLINE void gather(char *out, int64_t out_stride, base_plane in, int64_t 
 }
 
 /* A small plane is not worth a loop of its own, so the loop over planes goes innermost. */
-ALWAYS_INLINE void gather_stack(char *out, base_plane in, int64_t count, int64_t step, int64_t size,
-                                base_gather_fn gather_one)
+TN_INLINE void gather_stack(char *out, base_plane in, int64_t count, int64_t step, int64_t size,
+                            base_gather_fn gather_one)
 {
     const char *from = in.data;
     int64_t bytes = in.rows * in.columns * size;

@@ -1,7 +1,7 @@
 /* Collects one instruction set's tables. */
 #include <tenon/call.h>
 
-#include "isa.h"
+#include "build.h"
 
 const base_loops FOR_ISA(base_loops) = {
     .isa = VECTOR_BYTES == 64   ? TN_ISA_AVX512

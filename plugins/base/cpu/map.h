@@ -5,7 +5,7 @@
 #ifndef TENON_BASE_CPU_MAP_H
 #define TENON_BASE_CPU_MAP_H
 
-#include "isa.h"
+#include "build.h"
 
 /** Defines base_map_fn `name`, in which `statement` sets `out[i]` from `x[i]`, `y[i]` and `z[i]`.
  */
@@ -43,13 +43,13 @@
 #define COMPLEX_MAP(name, arity, Out, In, real, imaginary)                                         \
     MAP(name, arity, Out, In, In, set_##Out(out + i, real, imaginary))
 
-ALWAYS_INLINE void set_c64(c64 *out, f32 real, f32 imaginary)
+TN_INLINE void set_c64(c64 *out, f32 real, f32 imaginary)
 {
     out->re = real;
     out->im = imaginary;
 }
 
-ALWAYS_INLINE void set_c128(c128 *out, f64 real, f64 imaginary)
+TN_INLINE void set_c128(c128 *out, f64 real, f64 imaginary)
 {
     out->re = real;
     out->im = imaginary;

@@ -1,5 +1,5 @@
 /* The loops that multiply small matrices. */
-#include "lanes.h"
+#include "x86.h"
 
 enum {
     MAX_ROWS = 8,
@@ -8,6 +8,39 @@ enum {
     MAX_HELD = 8,       /* Rows of a B that is held in registers. */
     GROUP_BYTES = 2048, /* Of the operands that the tiles pass over in turn. */
 };
+
+#ifdef __AVX2__
+typedef __m128 words_16;
+typedef __m256 words_32;
+
+TN_INLINE __m256i leading_words(int64_t bytes)
+{
+    return _mm256_cmpgt_epi32(_mm256_set1_epi32((int)bytes),
+                              _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
+}
+
+/* These touch only the first `bytes` bytes of a vector, a multiple of 4. The rest loads as 0. */
+
+TN_INLINE words_16 load_16(const void *from, int64_t bytes)
+{
+    return _mm_maskload_ps(from, _mm256_castsi256_si128(leading_words(bytes)));
+}
+
+TN_INLINE words_32 load_32(const void *from, int64_t bytes)
+{
+    return _mm256_maskload_ps(from, leading_words(bytes));
+}
+
+TN_INLINE void store_16(void *to, words_16 words, int64_t bytes)
+{
+    _mm_maskstore_ps(to, _mm256_castsi256_si128(leading_words(bytes)), words);
+}
+
+TN_INLINE void store_32(void *to, words_32 words, int64_t bytes)
+{
+    _mm256_maskstore_ps(to, leading_words(bytes), words);
+}
+#endif
 
 /* Hides where a pointer came from. The compiler would otherwise keep a running copy of each address
  * that derives from it, and spend longer setting those up than a small tile takes. */
@@ -46,10 +79,10 @@ typedef struct lookahead {
     int64_t due;
 } lookahead;
 
-ALWAYS_INLINE void prefetch_for(lookahead *ahead, int64_t elements)
+TN_INLINE void prefetch_for(lookahead *ahead, int64_t elements)
 {
     for (ahead->due += elements * ahead->pace; ahead->done < ahead->due; ahead->done += 64) {
-        UNROLLED
+        TN_UNROLLED
         for (int64_t i = 0; i < 3; i++)
             __builtin_prefetch(ahead->starts[i] + ahead->done);
     }
@@ -57,8 +90,8 @@ ALWAYS_INLINE void prefetch_for(lookahead *ahead, int64_t elements)
 
 /* Covers a strip of columns from top to bottom, so that its part of B stays in the cache. The tiles
  * share the rows evenly, as a short one is bound by latency. */
-ALWAYS_INLINE void cover_strip(const base_products *p, const tile_set *tiles, tile_place *place,
-                               int64_t vectors, lookahead *ahead)
+TN_INLINE void cover_strip(const base_products *p, const tile_set *tiles, tile_place *place,
+                           int64_t vectors, lookahead *ahead)
 {
     int64_t most = tiles->max_rows[vectors - 1];
     for (place->row = 0; place->row < p->m;) {
@@ -98,7 +131,7 @@ static void cover_with_tiles(const base_products *p, const tile_set *tiles, int6
 }
 
 #define MAX_BYTES VECTOR_BYTES
-#define SHIFT_DOWN(vector, bytes) (__typeof__(vector))shift_down((any_vector)(vector), bytes)
+#define SHIFT_DOWN(vector, bytes) (__typeof__(vector))tn_shift_down((tn_bits)(vector), bytes)
 
 #define T f32
 #define T_BYTES 4

@@ -48,7 +48,7 @@ static const tile_set *TYPED(choose_tiles)(int64_t n)
 #if MAX_BYTES >= 8 && T_BYTES < 8
         &TYPED(tiles_8),
 #endif
-        &TYPED(JOIN(tiles, T_BYTES)),
+        &TYPED(TN_JOIN(tiles, T_BYTES)),
     };
     const tile_set *const *set = widest_first;
     while ((*set)->lanes > n)
@@ -56,10 +56,10 @@ static const tile_set *TYPED(choose_tiles)(int64_t n)
     return *set;
 }
 
-typedef T TYPED(wide) VECTOR_OF(T, MAX_BYTES);
+typedef T TYPED(wide) TN_VECTOR_OF(T, MAX_BYTES);
 
 /* `rows` elements of each a b, where b is a vector: their dot products run along vectors. */
-ALWAYS_INLINE void TYPED(dot_rows)(const base_products *products, int64_t first, int64_t rows)
+TN_INLINE void TYPED(dot_rows)(const base_products *products, int64_t first, int64_t rows)
 {
     const base_products p = *products;
     const int64_t lanes = MAX_BYTES / T_BYTES;
@@ -71,21 +71,21 @@ ALWAYS_INLINE void TYPED(dot_rows)(const base_products *products, int64_t first,
         int64_t l = 0;
         /* A lone row gets its independent chains by taking several vectors at a time. */
         for (; rows == 1 && whole - l >= DOT_ROWS * lanes; l += DOT_ROWS * lanes) {
-            UNROLLED
+            TN_UNROLLED
             for (int64_t i = 0; i < DOT_ROWS; i++)
                 sums[i] += ((const TYPED(wide) *)(a + l))[i] * ((const TYPED(wide) *)(b + l))[i];
         }
         if (rows == 1)
             sums[0] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
         for (; l < whole; l += lanes) {
-            UNROLLED
+            TN_UNROLLED
             for (int64_t i = 0; i < rows; i++)
                 sums[i] += *(const TYPED(wide) *)(a + i * p.a_row_stride + l) *
                            *(const TYPED(wide) *)(b + l);
         }
-        UNROLLED
+        TN_UNROLLED
         for (int64_t i = 0; i < rows; i++) {
-            UNROLLED
+            TN_UNROLLED
             for (int64_t bytes = MAX_BYTES / 2; bytes >= T_BYTES; bytes /= 2)
                 sums[i] += SHIFT_DOWN(sums[i], bytes);
             T sum = sums[i][0];

@@ -4,11 +4,11 @@
  * A row narrower than a vector is still stored as a whole one, and the next row overwrites the
  * excess. Only at the end of the results is a store masked, which is slow on many CPUs. */
 
-#define SIZED(name) TYPED(JOIN(name, BYTES))
+#define SIZED(name) TYPED(TN_JOIN(name, BYTES))
 #define Vector SIZED(vector)
 #define LANES (BYTES / T_BYTES)
 
-ALWAYS_INLINE void SIZED(by_rows)(const base_products *products, int64_t k, int64_t vectors)
+TN_INLINE void SIZED(by_rows)(const base_products *products, int64_t k, int64_t vectors)
 {
     const base_products p = *products;
     const int64_t second = p.n - LANES;
@@ -18,16 +18,16 @@ ALWAYS_INLINE void SIZED(by_rows)(const base_products *products, int64_t k, int6
     for (int64_t item = 0; item < p.count; item++) {
         const T *b = (const T *)p.b + item * p.b_step;
         Vector held[MAX_HELD][2];
-        UNROLLED
+        TN_UNROLLED
         for (int64_t l = 0; l < k; l++, b += p.b_row_stride) {
-            held[l][0] = vectors == 2 ? *(const Vector *)b : (Vector)JOIN(load, BYTES)(b, bytes);
+            held[l][0] = vectors == 2 ? *(const Vector *)b : (Vector)TN_JOIN(load, BYTES)(b, bytes);
             held[l][1] = vectors == 2 ? *(const Vector *)(b + second) : held[l][0];
         }
         const T *a = (const T *)p.a + item * p.a_step;
         const T *end = c + p.c_step;
         do {
             Vector sums[2] = {a[0] * held[0][0], a[0] * held[0][1]};
-            UNROLLED
+            TN_UNROLLED
             for (int64_t l = 1; l < k; l++) {
                 sums[0] += a[l * p.a_column_stride] * held[l][0];
                 sums[1] += a[l * p.a_column_stride] * held[l][1];
@@ -35,7 +35,7 @@ ALWAYS_INLINE void SIZED(by_rows)(const base_products *products, int64_t k, int6
             if (__builtin_expect(vectors == 2 || (uintptr_t)c <= last_whole, 1))
                 *(Vector *)c = sums[0];
             else
-                JOIN(store, BYTES)(c, (JOIN(words, BYTES))sums[0], bytes);
+                TN_JOIN(store, BYTES)(c, (TN_JOIN(words, BYTES))sums[0], bytes);
             if (vectors == 2)
                 *(Vector *)(c + second) = sums[1];
             a += p.a_row_stride;

@@ -1,18 +1,18 @@
 /* The tile_set for elements of type T in vectors of BYTES bytes. */
 
-#define SIZED(name) TYPED(JOIN(name, BYTES))
+#define SIZED(name) TYPED(TN_JOIN(name, BYTES))
 #define Vector SIZED(vector)
 
 #if BYTES == T_BYTES
 typedef T Vector;
 #else
-typedef T Vector VECTOR_OF(T, BYTES);
+typedef T Vector TN_VECTOR_OF(T, BYTES);
 #endif
 
 #define COLUMN(v) ((v) == vectors - 1 && vectors > 1 ? place.last : (v) * (BYTES / T_BYTES))
 
-ALWAYS_INLINE void SIZED(tile)(const base_products *products, tile_place place, int64_t rows,
-                               int64_t vectors)
+TN_INLINE void SIZED(tile)(const base_products *products, tile_place place, int64_t rows,
+                           int64_t vectors)
 {
     const base_products p = *products;
     for (int64_t item = place.first; item < place.end; item++) {
@@ -22,26 +22,26 @@ ALWAYS_INLINE void SIZED(tile)(const base_products *products, tile_place place, 
         HIDE(a);
         HIDE(b);
         Vector sums[MAX_ROWS][MAX_VECTORS];
-        UNROLLED
+        TN_UNROLLED
         for (int64_t i = 0; i < rows; i++) {
-            UNROLLED
+            TN_UNROLLED
             for (int64_t v = 0; v < vectors; v++)
                 sums[i][v] = a[i * p.a_row_stride] * *(const Vector *)(b + COLUMN(v));
         }
         for (int64_t l = 1; l < p.k; l++) {
             a += p.a_column_stride;
             b += p.b_row_stride;
-            UNROLLED
+            TN_UNROLLED
             for (int64_t i = 0; i < rows; i++) {
-                UNROLLED
+                TN_UNROLLED
                 for (int64_t v = 0; v < vectors; v++)
                     sums[i][v] += a[i * p.a_row_stride] * *(const Vector *)(b + COLUMN(v));
             }
         }
-        UNROLLED
+        TN_UNROLLED
         for (int64_t i = 0; i < rows; i++, c += p.n) {
             HIDE(c);
-            UNROLLED
+            TN_UNROLLED
             for (int64_t v = 0; v < vectors; v++)
                 *(Vector *)(c + COLUMN(v)) = sums[i][v];
         }

@@ -3,19 +3,19 @@
 #ifndef TENON_BASE_CPU_NARROW_H
 #define TENON_BASE_CPU_NARROW_H
 
-#include "lanes.h"
 #include "map.h"
+#include "x86.h"
 
 #if VECTOR_BYTES == 32
 enum { WORD_VECTORS = BLOCK / 8 }; /**< Vectors that hold a block of 32-bit words. */
 
-ALWAYS_INLINE __m256i order_bytes(__m256i bytes)
+TN_INLINE __m256i order_bytes(__m256i bytes)
 {
     return _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 }
 
 /** The even elements, of 4 or 8 bytes, of the two vectors at `from`. */
-ALWAYS_INLINE __m256i load_evens(const void *from, int64_t size)
+TN_INLINE __m256i load_evens(const void *from, int64_t size)
 {
     __m256 a = _mm256_loadu_ps(from);
     __m256 b = _mm256_loadu_ps((const f32 *)from + 8);
@@ -24,7 +24,7 @@ ALWAYS_INLINE __m256i load_evens(const void *from, int64_t size)
 }
 
 /** Stores a block of signed words as integers of 1, 2 or 4 bytes, which saturate. */
-ALWAYS_INLINE void store_words(void *result, const __m256i *words, int64_t size, bool is_signed)
+TN_INLINE void store_words(void *result, const __m256i *words, int64_t size, bool is_signed)
 {
     __m256i *out = result;
     if (size == 1) {
@@ -33,21 +33,21 @@ ALWAYS_INLINE void store_words(void *result, const __m256i *words, int64_t size,
         __m256i bytes = is_signed ? _mm256_packs_epi16(low, high) : _mm256_packus_epi16(low, high);
         _mm256_storeu_si256(out, order_bytes(bytes));
     }
-    UNROLLED
+    TN_UNROLLED
     for (int64_t i = 0; size == 2 && i < 2; i++) {
         __m256i shorts = is_signed ? _mm256_packs_epi32(words[2 * i], words[2 * i + 1])
                                    : _mm256_packus_epi32(words[2 * i], words[2 * i + 1]);
         _mm256_storeu_si256(out + i, _mm256_permute4x64_epi64(shorts, 0xD8));
     }
-    UNROLLED
+    TN_UNROLLED
     for (int64_t i = 0; size == 4 && i < WORD_VECTORS; i++)
         _mm256_storeu_si256(out + i, words[i]);
 }
 
 /** Stores a block of masks, whose lanes have 4 or 8 bytes, as bools. It overwrites the masks. */
-ALWAYS_INLINE void store_bools(u8 *out, __m256i *masks, int64_t size)
+TN_INLINE void store_bools(u8 *out, __m256i *masks, int64_t size)
 {
-    UNROLLED
+    TN_UNROLLED
     for (int64_t i = 0; size == 8 && i < WORD_VECTORS; i++)
         masks[i] = _mm256_packs_epi32(masks[2 * i], masks[2 * i + 1]);
     __m256i bytes = _mm256_packs_epi16(_mm256_packs_epi32(masks[0], masks[1]),
@@ -64,13 +64,13 @@ ALWAYS_INLINE void store_bools(u8 *out, __m256i *masks, int64_t size)
 
 /** As MAP with a bool result, for a T of 4 or 8 bytes. Vectors must take the `condition` too. */
 #define PREDICATE(name, arity, T, condition)                                                       \
-    ALWAYS_INLINE void name##_block(u8 *out, const T *first, const T *second)                      \
+    TN_INLINE void name##_block(u8 *out, const T *first, const T *second)                          \
     {                                                                                              \
-        typedef T vector VECTOR_OF(T, VECTOR_BYTES);                                               \
+        typedef T vector TN_VECTOR_OF(T, VECTOR_BYTES);                                            \
         const vector *x = (const vector *)first;                                                   \
         const vector *y __attribute__((unused)) = (const vector *)second;                          \
         __m256i masks[sizeof(T)];                                                                  \
-        UNROLLED                                                                                   \
+        TN_UNROLLED                                                                                \
         for (size_t i = 0; i < sizeof(T); i++)                                                     \
             masks[i] = (__m256i)(condition);                                                       \
         store_bools(out, masks, sizeof(T));                                                        \

@@ -1,5 +1,5 @@
 /* The loops that pack the lower triangles of square matrices, row after row, and unpack them. */
-#include "isa.h"
+#include "build.h"
 
 #define DEFINE_LOOPS(T)                                                                            \
     static char *pack_##T(void *out, const base_plane *in)                                         \
@@ -11,11 +11,11 @@
         unpack(out, in, count, order, sizeof(T));                                                  \
     }
 
-typedef u64 piece VECTOR_OF(u32, VECTOR_BYTES);
+typedef u64 piece TN_VECTOR_OF(u32, VECTOR_BYTES);
 
 /* Copies whole vectors, of which the last may overrun the row, but stays within `readable` bytes.
  */
-ALWAYS_INLINE void copy_roughly(char *out, const char *in, int64_t bytes, int64_t readable)
+TN_INLINE void copy_roughly(char *out, const char *in, int64_t bytes, int64_t readable)
 {
     int64_t i = 0;
     for (; bytes - i > VECTOR_BYTES; i += VECTOR_BYTES)
@@ -24,7 +24,7 @@ ALWAYS_INLINE void copy_roughly(char *out, const char *in, int64_t bytes, int64_
     *(piece *)(out + i) = *(const piece *)(in + i);
 }
 
-ALWAYS_INLINE void repeat_roughly(char *out, const char *in, int64_t bytes, int64_t size)
+TN_INLINE void repeat_roughly(char *out, const char *in, int64_t bytes, int64_t size)
 {
     u64 word = 0;
     memcpy(&word, in, (size_t)size);
@@ -33,7 +33,7 @@ ALWAYS_INLINE void repeat_roughly(char *out, const char *in, int64_t bytes, int6
         *(piece *)(out + i) = repeated;
 }
 
-ALWAYS_INLINE char *pack(char *out, base_plane in, int64_t size)
+TN_INLINE char *pack(char *out, base_plane in, int64_t size)
 {
     const char *row = in.data;
     int64_t width = in.columns * size;
@@ -53,7 +53,7 @@ ALWAYS_INLINE char *pack(char *out, base_plane in, int64_t size)
     return out;
 }
 
-ALWAYS_INLINE void unpack(char *out, const char *in, int64_t count, int64_t order, int64_t size)
+TN_INLINE void unpack(char *out, const char *in, int64_t count, int64_t order, int64_t size)
 {
     int64_t width = order * size;
     memset(out, 0, (size_t)(count * order * width));

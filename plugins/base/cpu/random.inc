@@ -1,5 +1,19 @@
-/* Random numbers of type T from random words of type Bits. The includer defines those, and SQRT and
- * NEXT_AFTER for T. */
+/* Random numbers of type T from random words of type Bits. The includer defines those, and TN_BITS,
+ * SINE_TERMS, SQRT and NEXT_AFTER for T. */
+#include <tenon/kit.inc>
+
+/* sin(x pi / 2), for |x| <= 1/2. The polynomial interpolates at Chebyshev nodes. */
+TN_INLINE T TYPED(quarter_turn_sine)(T x)
+{
+    static const T terms[] = {SINE_TERMS};
+    return x * TN_POLYNOMIAL(x * x, terms);
+}
+
+/* The number in [0, 1) whose digits are the high bits of `word`. */
+TN_INLINE T TYPED(fraction)(tn_bits word)
+{
+    return tn_from_bits(word >> (TN_BITS - TN_FRACTION_BITS) | tn_to_bits(1)) - 1;
+}
 
 static void TYPED(uniform)(int64_t count, void *result, const void *random, double low, double high)
 {
@@ -28,7 +42,7 @@ static void TYPED(gaussian)(int64_t count, void *result, const void *random, dou
         const Bits *words = (const Bits *)random + block;
         VECTORISED
         for (int64_t i = 0; i < BLOCK; i++) {
-            T logarithm = TYPED(normal_logarithm)(1 - TYPED(fraction)(words[i]), 0);
+            T logarithm = tn_log_normal(1 - TYPED(fraction)(words[i]), 0);
             T radius = SQRT(-2 * logarithm) * (T)deviation;
             Bits angle = words[BLOCK + i];
             T sine = TYPED(quarter_turn_sine)(TYPED(fraction)(angle) - (T)0.5);
@@ -41,6 +55,8 @@ static void TYPED(gaussian)(int64_t count, void *result, const void *random, dou
 }
 
 #undef T
+#undef TN_BITS
+#undef SINE_TERMS
 #undef Bits
 #undef SQRT
 #undef NEXT_AFTER

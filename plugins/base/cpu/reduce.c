@@ -1,5 +1,5 @@
 /* The loops that sum a plane's rows or columns, or take their maxima. */
-#include "lanes.h"
+#include "x86.h"
 
 #define COMBINE(a, b) ((a) + (b))
 #define COMBINE_VECTORS COMBINE
@@ -82,7 +82,7 @@
 
 /* A NaN in `a` wins the choice; one in `b` sets every bit, which is a NaN too. */
 #define COMBINE(a, b) (__builtin_isnan(a) ? (a) : ((a) > (b) ? (a) : (b)))
-#define COMBINE_VECTORS(a, b) (Vector)((any_vector)GREATER(b, a) | (any_vector)((b) != (b)))
+#define COMBINE_VECTORS(a, b) (Vector)((tn_bits)GREATER(b, a) | (tn_bits)((b) != (b)))
 
 #define NAME max_f32
 #define T f32
@@ -97,7 +97,7 @@ static u8 any_in_row(const u8 *row, int64_t count)
 {
     enum { STEP = 8 * VECTOR_BYTES };
     for (; count >= 2 * STEP; row += STEP, count -= STEP) {
-        if (has_any_bit((any_vector)fold_vectors_max_u8((const vector_max_u8 *)row, 8)))
+        if (tn_any_bit((tn_bits)fold_vectors_max_u8((const vector_max_u8 *)row, 8)))
             return 1;
     }
     u8 largest;

@@ -1,14 +1,14 @@
 /* A base_reducer for elements of type T. The includer defines NAME, COMBINE(a, b) for two numbers,
  * COMBINE_VECTORS(a, b), and PARTS, which is 2 if an element is a complex pair of T. */
 
-#define LOCAL(name) JOIN(name, NAME)
+#define LOCAL(name) TN_JOIN(name, NAME)
 #define Vector LOCAL(vector)
 #define LANES (int64_t)(VECTOR_BYTES / sizeof(T))
 
-typedef T Vector VECTOR_OF(T, VECTOR_BYTES);
+typedef T Vector TN_VECTOR_OF(T, VECTOR_BYTES);
 
 /* Combines the whole vectors of a row that has at least one. Four chains hide the latency. */
-ALWAYS_INLINE Vector LOCAL(fold_vectors)(const Vector *row, int64_t count)
+TN_INLINE Vector LOCAL(fold_vectors)(const Vector *row, int64_t count)
 {
     Vector total = row[0];
     int64_t i = 1;
@@ -33,11 +33,11 @@ ALWAYS_INLINE Vector LOCAL(fold_vectors)(const Vector *row, int64_t count)
 }
 
 /* Leaves the result in the first PARTS lanes. */
-ALWAYS_INLINE Vector LOCAL(fold_lanes)(Vector total)
+TN_INLINE Vector LOCAL(fold_lanes)(Vector total)
 {
-    UNROLLED
+    TN_UNROLLED
     for (int64_t bytes = VECTOR_BYTES / 2; bytes >= PARTS * (int64_t)sizeof(T); bytes /= 2) {
-        Vector upper = (Vector)shift_down((any_vector)total, bytes);
+        Vector upper = (Vector)tn_shift_down((tn_bits)total, bytes);
         total = COMBINE_VECTORS(total, upper);
     }
     return total;
@@ -53,7 +53,7 @@ static void LOCAL(each_row)(void *result, const base_plane *plane)
         Vector folded = {0};
         if (vectors > 0)
             folded = LOCAL(fold_lanes)(LOCAL(fold_vectors)((const Vector *)row, vectors));
-        UNROLLED
+        TN_UNROLLED
         for (int64_t part = 0; part < PARTS; part++) {
             T total = (T)(vectors > 0 ? folded[part] : row[part]);
             for (int64_t j = base_max(vectors * LANES, PARTS) + part; j < length; j += PARTS)
@@ -64,20 +64,20 @@ static void LOCAL(each_row)(void *result, const base_plane *plane)
 }
 
 /* Does the columns in pieces of `vectors` vectors, which stay in registers. */
-ALWAYS_INLINE void LOCAL(fold_rows)(T *out, const T *in, int64_t rows, int64_t stride,
-                                    int64_t width, int64_t vectors)
+TN_INLINE void LOCAL(fold_rows)(T *out, const T *in, int64_t rows, int64_t stride, int64_t width,
+                                int64_t vectors)
 {
-    for (int64_t j = 0; j < width; j = next_piece(j, vectors * LANES, width)) {
+    for (int64_t j = 0; j < width; j = tn_next_piece(j, vectors * LANES, width)) {
         Vector totals[4];
-        UNROLLED
+        TN_UNROLLED
         for (int64_t v = 0; v < vectors; v++)
             totals[v] = ((const Vector *)(in + j))[v];
         for (int64_t i = 1; i < rows; i++) {
-            UNROLLED
+            TN_UNROLLED
             for (int64_t v = 0; v < vectors; v++)
                 totals[v] = COMBINE_VECTORS(totals[v], ((const Vector *)(in + i * stride + j))[v]);
         }
-        UNROLLED
+        TN_UNROLLED
         for (int64_t v = 0; v < vectors; v++)
             ((Vector *)(out + j))[v] = totals[v];
     }

@@ -16,10 +16,10 @@ la_recipes = static_library(
   pic: true,
 )
 
-la_simd_args = la_args + ['-ffp-contract=fast', '-fno-math-errno']
+la_simd_args = kit_args + la_args + ['-ffp-contract=fast', '-fno-math-errno']
 if specializes
   # The sources say which loops to unroll, so -O3 would only make more code, and take longer.
-  la_simd_args += ['-DLA_SPECIALIZE', '-O2', '-ftree-vectorize']
+  la_simd_args += ['-O2', '-ftree-vectorize']
 endif
 
 la_simd_engines = []
@@ -33,7 +33,7 @@ foreach isa, isa_args : isas
       'simd/strips.c',
       'simd/tiny.c',
       'simd/vectors.c',
-      c_args: isa_args + la_simd_args + ['-DLA_ISA=' + isa, '-DLA_BITS=' + bits],
+      c_args: isa_args + la_simd_args + ['-DLA_ISA=' + isa, '-DTN_BITS=' + bits],
       dependencies: sdk,
       gnu_symbol_visibility: 'hidden',
       pic: true,

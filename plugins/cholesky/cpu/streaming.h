@@ -9,16 +9,9 @@
 #include "../engine.h"
 
 #include <string.h>
+#include <tenon/kit.h>
 
-#if defined(__AVX512F__)
-#define LA_VECTOR_BYTES 64
-#elif defined(__AVX2__)
-#define LA_VECTOR_BYTES 32
-#else
-#define LA_VECTOR_BYTES 16
-#endif
-
-typedef float la_stream_unit __attribute__((vector_size(LA_VECTOR_BYTES), aligned(1), may_alias));
+typedef float la_stream_unit __attribute__((vector_size(TN_NATIVE_BYTES), aligned(1), may_alias));
 
 #ifdef __x86_64__
 #define LA_CAN_STREAM 1
@@ -55,7 +48,7 @@ static inline void la_stream_fence(void)
 static inline void la_stream_bytes(char *to, const char *from, uint64_t bytes)
 {
 #pragma GCC unroll 8
-    for (uint64_t done = 0; done < bytes; done += LA_VECTOR_BYTES)
+    for (uint64_t done = 0; done < bytes; done += TN_NATIVE_BYTES)
         la_stream(to + done, *(const la_stream_unit *)(from + done));
 }
 
@@ -86,6 +79,29 @@ static inline void la_pending_start(la_pending *pending, char *to, const char *f
     memcpy(to, from, head);
     memcpy(to + bytes - tail, from + bytes - tail, tail);
     *pending = (la_pending){to + head, from + head, bytes - head - tail};
+}
+
+/** Asks for the part of the next group that goes with `work` units of this one's, and writes a
+ * part of the last. Spread over a computation, these calls let the memory work at the same time as
+ * the arithmetic does. Writing is the faster, since it must be over before this group is stored. */
+TN_INLINE void la_prefetch_some(la_lookahead *lookahead, uint64_t work)
+{
+    enum { FETCHED = 4 * LA_CACHE_LINE, WRITTEN = 6 * LA_CACHE_LINE };
+    if (!lookahead->active)
+        return;
+    uint64_t end = (lookahead->work += work) * lookahead->pace / LA_PACE_UNIT;
+    uint64_t offset = lookahead->offset;
+    const char *input = lookahead->input;
+    const char *output = lookahead->output;
+    TN_ROLLED
+    for (; offset < end; offset += FETCHED) {
+        tn_prefetch(input + offset, FETCHED);
+        if (output)
+            tn_prefetch(output + offset, FETCHED);
+        else if (lookahead->pending.bytes >= WRITTEN)
+            la_pending_write(&lookahead->pending, WRITTEN);
+    }
+    lookahead->offset = offset;
 }
 
 #endif

@@ -72,6 +72,23 @@ TN_INLINE void *tn_opaque(const void *pointer)
     __asm__("" : "+r"(pointer));
     return (void *)pointer;
 }
+
+/** Asks for the cache lines of `bytes` bytes. */
+TN_INLINE void tn_prefetch(const void *first, size_t bytes)
+{
+    TN_UNROLL(8)
+    for (size_t offset = 0; offset < bytes; offset += 64)
+        __builtin_prefetch((const char *)first + offset);
+}
 #endif
+
+/** The start of the piece after the one at `start`, when `count` is covered by pieces of `width`.
+ * The last piece overlaps the one before it, so that nothing is left over. */
+TN_INLINE int64_t tn_next_piece(int64_t start, int64_t width, int64_t count)
+{
+    if (start + width == count)
+        return count;
+    return start + width < count - width ? start + width : count - width;
+}
 
 #endif

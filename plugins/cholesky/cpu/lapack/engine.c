@@ -6,13 +6,14 @@
 #include <complex.h>
 #include <float.h>
 #include <math.h>
+#include <tenon/kit.h>
 
-#if defined(__AVX512F__)
-enum { ISA = TN_ISA_AVX512, VECTOR_BYTES = 64 };
-#elif defined(__AVX2__)
-enum { ISA = TN_ISA_AVX2, VECTOR_BYTES = 32 };
+#if TN_NATIVE_BYTES == 64
+enum { ISA = TN_ISA_AVX512 };
+#elif TN_NATIVE_BYTES == 32
+enum { ISA = TN_ISA_AVX2 };
 #else
-enum { ISA = TN_ISA_GENERIC, VECTOR_BYTES = 16 };
+enum { ISA = TN_ISA_GENERIC };
 #endif
 
 typedef LA_REAL real;

@@ -1,12 +1,12 @@
 /* Where the recursion ends: factoring a small matrix, and solving with a small triangle. */
 
-typedef real vector __attribute__((vector_size(VECTOR_BYTES)));
+typedef real vector __attribute__((vector_size(TN_NATIVE_BYTES)));
 
 enum {
     FACTOR_LEAF = 16, /* The largest order for each. */
     SOLVE_LEAF = 32,
     PARTS = LA_COMPLEX ? 2 : 1,
-    LANES = VECTOR_BYTES / sizeof(real),
+    LANES = TN_NATIVE_BYTES / sizeof(real),
     VECTORS = 4 / PARTS, /* In a strip, so that its sums make four chains. */
     WIDTH = VECTORS * LANES,
 };

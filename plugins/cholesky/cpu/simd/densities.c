@@ -4,7 +4,7 @@
  * substitution that keeps ROWS rows in registers and sums their squares as it goes. */
 #include "../../ops.h"
 #include "../schedule.h"
-#include "interleave.h"
+#include "build.h"
 #include "special.h"
 #include "variants.h"
 
@@ -95,32 +95,32 @@ static tn_status prepare_components(tn_call *call, const components *all, vec *s
 }
 
 /* Whitens rows `first` to `first + ROWS`, and returns the coefficients of the next rows. */
-static ALWAYS_INLINE const real *whiten_rows(const real *coefficient, vec (*x)[VECTORS],
-                                             vec (*whitened)[VECTORS], int64_t first, vec *squares)
+TN_INLINE const real *whiten_rows(const real *coefficient, vec (*x)[VECTORS],
+                                  vec (*whitened)[VECTORS], int64_t first, vec *squares)
 {
     vec rows[ROWS][VECTORS];
-    UNROLLED
+    TN_UNROLLED
     for (int row = 0; row < ROWS; row++, coefficient += 2 * LANES) {
-        UNROLLED
+        TN_UNROLLED
         for (int v = 0; v < VECTORS; v++)
             rows[row][v] = (x[first + row][v] - coefficient[0]) * coefficient[LANES];
     }
-    ROLLED
+    TN_ROLLED
     for (int64_t column = 0; column < first; column++, coefficient += ROWS * LANES) {
-        UNROLLED
+        TN_UNROLLED
         for (int i = 0; i < ROWS * VECTORS; i++)
             rows[i / VECTORS][i % VECTORS] -=
                 coefficient[i / VECTORS * LANES] * whitened[column][i % VECTORS];
     }
-    UNROLLED
+    TN_UNROLLED
     for (int column = 0; column < ROWS; column++) {
-        UNROLLED
+        TN_UNROLLED
         for (int row = column + 1; row < ROWS; row++, coefficient += LANES) {
-            UNROLLED
+            TN_UNROLLED
             for (int v = 0; v < VECTORS; v++)
                 rows[row][v] -= *coefficient * rows[column][v];
         }
-        UNROLLED
+        TN_UNROLLED
         for (int v = 0; v < VECTORS; v++) {
             whitened[first + column][v] = rows[column][v];
             squares[v] += rows[column][v] * rows[column][v];
@@ -130,34 +130,33 @@ static ALWAYS_INLINE const real *whiten_rows(const real *coefficient, vec (*x)[V
 }
 
 /* Sets `densities` to those of the tile's points under the component at `packed`. */
-static ALWAYS_INLINE void find_densities(vec *densities, const real *packed, vec (*x)[VECTORS],
-                                         int64_t order)
+TN_INLINE void find_densities(vec *densities, const real *packed, vec (*x)[VECTORS], int64_t order)
 {
     vec whitened[LA_MIXTURE_ORDER][VECTORS];
     vec squares[VECTORS] = {0};
     const real *coefficient = packed + LANES;
     for (int64_t first = 0; first < order; first += ROWS)
         coefficient = whiten_rows(coefficient, x, whitened, first, squares);
-    UNROLLED
+    TN_UNROLLED
     for (int v = 0; v < VECTORS; v++)
         densities[v] = (real)-0.5 * (squares[v] + *packed);
 }
 
-static ALWAYS_INLINE void prefetch_rows(const real *first, const lane_rows *rows)
+TN_INLINE void prefetch_rows(const real *first, const tn_lane_rows *rows)
 {
     for (int lane = 0; lane < LANES; lane++)
         __builtin_prefetch(first + rows->offsets[lane]);
 }
 
-static void store(real *out, const lane_rows *rows, int64_t stride, const vec *densities,
+static void store(real *out, const tn_lane_rows *rows, int64_t stride, const vec *densities,
                   int64_t count)
 {
     if (stride == 1) {
-        deinterleave(out, rows, densities, VECTORS, count);
+        tn_deinterleave(out, rows, densities, VECTORS, count);
         return;
     }
     for (int64_t index = 0; index < count; index++)
-        scatter_one(out + index * stride, rows, densities[index * VECTORS]);
+        tn_scatter_one(out + index * stride, rows, densities[index * VECTORS]);
 }
 
 /* Whitening turns an infinite distance into NaN, which `mend_density` puts right. */
@@ -185,13 +184,14 @@ static void run_tile(const components *all, int64_t point, vec (*x)[VECTORS])
 {
     const la_mixture_axis *points = &all->axes.points;
     real *out[VECTORS];
-    lane_rows rows[VECTORS];
+    tn_lane_rows rows[VECTORS];
     for (int v = 0; v < VECTORS; v++) {
         int64_t start = la_min(point + v * LANES, points->length - 1);
-        place_rows(&rows[v], points->x, points->length - start);
-        interleave((real *)&x[all->padding][v], TILE,
-                   (const real *)all->call->inputs[0].data + start * points->x, &rows[v], all->n);
-        place_rows(&rows[v], points->out, points->length - start);
+        tn_place_rows(&rows[v], points->x, points->length - start);
+        tn_interleave((real *)&x[all->padding][v], TILE,
+                      (const real *)all->call->inputs[0].data + start * points->x, &rows[v],
+                      all->n);
+        tn_place_rows(&rows[v], points->out, points->length - start);
         out[v] = (real *)all->call->outputs[0].data + start * points->out;
     }
     int64_t stride = all->axes.components.out;
@@ -205,7 +205,7 @@ static void run_tile(const components *all, int64_t point, vec (*x)[VECTORS])
             const real *packed = (const real *)(all->packed + index / LANES * all->packed_count);
             find_densities(densities[index - done], packed + index % LANES, x,
                            all->padding + all->n);
-            UNROLLED
+            TN_UNROLLED
             for (int v = 0; v < VECTORS; v++)
                 total += densities[index - done][v];
         }

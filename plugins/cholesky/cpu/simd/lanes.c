@@ -2,7 +2,7 @@
  *
  * No lane is ever idle and nothing is shuffled between loading and storing, and one square root
  * serves every lane. The price is that a group needs LANES times the cache of one matrix. */
-#include "interleave.h"
+#include "build.h"
 #include "outlet.h"
 #include "pivots.h"
 #include "variants.h"
@@ -10,39 +10,39 @@
 typedef vec element;
 #define ELEMENT_LANES LANES
 #define LANE(value, lane) (value)[lane]
-#define ROOT vec_root
+#define ROOT tn_sqrt
 #define SPLAT(value) (value)
-#define TILE_VECTORS (LA_VECTOR_BYTES == 64 ? 4 : LANES == 2 ? 2 : 3)
+#define TILE_VECTORS (TN_BYTES == 64 ? 4 : LANES == 2 ? 2 : 3)
 #include "../elementwise.inc"
 #include "tile.inc"
 
 #include "lanes_move.inc"
 
 /* Factors the diagonal block of `size` columns from `first` on. */
-static ALWAYS_INLINE void factor_diagonal(const la_matrix *l, int64_t first, vec *reciprocals,
-                                          pivot_check *check, int size)
+TN_INLINE void factor_diagonal(const la_matrix *l, int64_t first, vec *reciprocals,
+                               pivot_check *check, int size)
 {
     vec block[TILE_ROWS][TILE_ROWS] = {0};
-    ROLLED
+    TN_ROLLED
     for (int64_t k = 0; k < first; k++) {
-        UNROLLED
+        TN_UNROLLED
         for (int r = 0; r < size; r++) {
-            UNROLLED
+            TN_UNROLLED
             for (int c = 0; c <= r; c++)
                 block[r][c] += *at(l, first + r, k) * *at(l, first + c, k);
         }
     }
-    UNROLLED
+    TN_UNROLLED
     for (int r = 0; r < size; r++) {
-        UNROLLED
+        TN_UNROLLED
         for (int c = 0; c <= r; c++)
             block[r][c] = *at(l, first + r, first + c) - block[r][c];
     }
     factor_block(block, reciprocals, size);
-    UNROLLED
+    TN_UNROLLED
     for (int r = 0; r < size; r++) {
         check_pivot(check, block[r][r]);
-        UNROLLED
+        TN_UNROLLED
         for (int c = 0; c <= r; c++)
             *at(l, first + r, first + c) = block[r][c];
     }
@@ -50,8 +50,7 @@ static ALWAYS_INLINE void factor_diagonal(const la_matrix *l, int64_t first, vec
 
 /* Finishes those columns in `width` rows from `row` on. Read as a strip, the rows are the unknowns
  * of a system with the part of the factor that is done. */
-static ALWAYS_INLINE void factor_below(const triangle *done, int64_t first, int64_t row, int size,
-                                       int width)
+TN_INLINE void factor_below(const triangle *done, int64_t first, int64_t row, int size, int width)
 {
     strip rows = {at(&done->matrix, row, 0), done->matrix.column_stride, done->matrix.row_stride};
     tile sums;
@@ -59,33 +58,33 @@ static ALWAYS_INLINE void factor_below(const triangle *done, int64_t first, int6
     finish_rows(sums, done, rows, rows, first, size, width);
 }
 
-static ALWAYS_INLINE void factor_columns(const la_matrix *l, int64_t first, vec *reciprocals,
-                                         pivot_check *check, la_lookahead *lookahead, int size)
+TN_INLINE void factor_columns(const la_matrix *l, int64_t first, vec *reciprocals,
+                              pivot_check *check, la_lookahead *lookahead, int size)
 {
     triangle done = {*l, reciprocals, 1, false};
     int64_t row = first + size;
     factor_diagonal(l, first, reciprocals + first, check, size);
-    prefetch_some(lookahead, first + 4 * TILE_OVERHEAD);
+    la_prefetch_some(lookahead, first + 4 * TILE_OVERHEAD);
     for (; size == TILE_ROWS && TILE_VECTORS == 4 && row < l->rows; row += 4) {
-        prefetch_some(lookahead, (first + TILE_OVERHEAD) * 4 / 3);
+        la_prefetch_some(lookahead, (first + TILE_OVERHEAD) * 4 / 3);
         factor_below(&done, first, row, size, TILE_VECTORS);
     }
     for (; size == TILE_ROWS && TILE_VECTORS == 3 && l->rows - row >= 6; row += 6) {
-        ROLLED
+        TN_ROLLED
         for (int half = 0; half < 6; half += 3) {
-            prefetch_some(lookahead, first + TILE_OVERHEAD);
+            la_prefetch_some(lookahead, first + TILE_OVERHEAD);
             factor_below(&done, first, row + half, size, TILE_VECTORS);
         }
     }
     for (; row < l->rows; row += 2) {
-        prefetch_some(lookahead, (first + TILE_OVERHEAD) * 2 / 3);
+        la_prefetch_some(lookahead, (first + TILE_OVERHEAD) * 2 / 3);
         factor_below(&done, first, row, size, 2);
     }
 }
 
 /* Left-looking, TILE_ROWS columns at a time. The odd columns come first, so that what lies below
  * every block is whole tiles. */
-static ALWAYS_INLINE void factor_in_place(la_worker *worker, const la_matrix l)
+TN_INLINE void factor_in_place(la_worker *worker, const la_matrix l)
 {
     vec reciprocals[LA_LANES_ORDER];
     pivot_check check = start_pivot_check();
@@ -113,8 +112,7 @@ static void factor(la_worker *worker, const la_matrix *a, const la_matrix *in_pl
         factor_in_place(worker, (la_matrix){a->data, a->rows, a->rows, 1, a->column_stride});
 }
 
-static ALWAYS_INLINE triangle prepare_triangle(la_worker *worker, const la_matrix *l,
-                                               vec *reciprocals)
+TN_INLINE triangle prepare_triangle(la_worker *worker, const la_matrix *l, vec *reciprocals)
 {
     triangle system = {*l, reciprocals, 1, false};
     bool unit_diagonal = worker->unit_diagonal;
@@ -124,7 +122,7 @@ static ALWAYS_INLINE triangle prepare_triangle(la_worker *worker, const la_matri
         reciprocals[row] = 1 / pivot;
         subnormal |= is_subnormal(pivot);
     }
-    system.has_subnormal = any(subnormal);
+    system.has_subnormal = tn_any(subnormal);
     if (system.has_subnormal)
         check_diagonal(worker, l);
     return system;
@@ -135,8 +133,8 @@ static strip columns_from(const la_matrix *matrix, int64_t row, int64_t column)
     return (strip){at(matrix, row, column), matrix->row_stride, matrix->column_stride};
 }
 
-static ALWAYS_INLINE void solve_tile(const triangle *system, strip b, strip x, int64_t row,
-                                     int64_t count, int64_t column, int64_t first_known, int width)
+TN_INLINE void solve_tile(const triangle *system, strip b, strip x, int64_t row, int64_t count,
+                          int64_t column, int64_t first_known, int width)
 {
     b.data += column * b.column_stride;
     x.data += column * x.column_stride;
@@ -146,8 +144,8 @@ static ALWAYS_INLINE void solve_tile(const triangle *system, strip b, strip x, i
 }
 
 /* Solves `count` rows from `row` on. The tiles side by side do not wait for each other. */
-static ALWAYS_INLINE void solve_rows(const triangle *system, la_sweep sweep, strip b, strip x,
-                                     int64_t columns, int64_t row, int64_t count)
+TN_INLINE void solve_rows(const triangle *system, la_sweep sweep, strip b, strip x, int64_t columns,
+                          int64_t row, int64_t count)
 {
     if (sweep & LA_LOWER_ONLY)
         columns = sweep & LA_FORWARD ? row + count : columns - row;
@@ -162,8 +160,8 @@ static ALWAYS_INLINE void solve_rows(const triangle *system, la_sweep sweep, str
 }
 
 /* `sweep` has one direction. */
-static ALWAYS_INLINE void sweep_columns(triangle system, la_sweep sweep, const la_matrix *b,
-                                        const la_matrix *x, la_lookahead *lookahead)
+TN_INLINE void sweep_columns(triangle system, la_sweep sweep, const la_matrix *b,
+                             const la_matrix *x, la_lookahead *lookahead)
 {
     int64_t n = system.matrix.rows;
     int64_t columns = x->columns;
@@ -182,7 +180,7 @@ static ALWAYS_INLINE void sweep_columns(triangle system, la_sweep sweep, const l
     if (n % TILE_ROWS != 0)
         solve_rows(&system, sweep, from, to, columns, 0, n % TILE_ROWS);
     for (int64_t row = n % TILE_ROWS; row < n; row += TILE_ROWS) {
-        prefetch_some(lookahead, (row + TILE_OVERHEAD) * (columns / 4 + 1));
+        la_prefetch_some(lookahead, (row + TILE_OVERHEAD) * (columns / 4 + 1));
         solve_rows(&system, sweep, from, to, columns, row, TILE_ROWS);
     }
 }
@@ -192,7 +190,7 @@ static void solve(la_worker *worker, const la_matrix *l, la_sweep sweep, const l
 {
     vec reciprocals[LA_LANES_ORDER];
     triangle system = prepare_triangle(worker, l, reciprocals);
-    ROLLED
+    TN_ROLLED
     for (la_sweep direction = LA_FORWARD; direction <= LA_BACKWARD; direction++) {
         if (!(sweep & direction))
             continue;
@@ -209,7 +207,7 @@ static void mirror(const la_matrix *matrix)
             *at(&square, column, row) = *at(&square, row, column);
 }
 
-static ALWAYS_INLINE void multiply_columns(const la_product *product, int64_t column, int width)
+TN_INLINE void multiply_columns(const la_product *product, int64_t column, int width)
 {
     const la_matrix a = *product->a;
     strip b = columns_from(product->b, 0, column);
@@ -219,11 +217,11 @@ static ALWAYS_INLINE void multiply_columns(const la_product *product, int64_t co
     for (int64_t row = product->lower ? column : 0; row < a.rows; row += TILE_ROWS) {
         tile sums;
         accumulate(sums, &a, row, a.rows - row, b, product->a_is_upper ? row : 0, a.columns, width);
-        UNROLLED
+        TN_UNROLLED
         for (int r = 0; r < TILE_ROWS; r++) {
             if (row + r >= a.rows)
                 break;
-            UNROLLED
+            TN_UNROLLED
             for (int v = 0; v < width; v++)
                 *strip_at(to, row + r, v) =
                     alpha * sums[r][v] + (from.data ? *strip_at(from, row + r, v) : (vec){0});

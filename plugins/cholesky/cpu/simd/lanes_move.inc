@@ -3,14 +3,14 @@
  * A triangle of order LANES or more moves line by line, and only those squares that hold a part of
  * it. An upper one is a lower one read from its far end. Anything else moves whole. */
 
-/* What a square costs, in the units of prefetch_some. */
-enum { SQUARE_WORK = LANES * LA_VECTOR_BYTES / 128 + 1 };
+/* What a square costs, in the units of la_prefetch_some. */
+enum { SQUARE_WORK = LANES * TN_BYTES / 128 + 1 };
 
 /* Small squares are paced a line at a time. */
 enum { PACES_SQUARES = LANES > 4 };
 
 /* Where the square that is `offset` along a line starts. */
-static ALWAYS_INLINE int64_t square_start(int64_t offset, int64_t n, bool upper)
+TN_INLINE int64_t square_start(int64_t offset, int64_t n, bool upper)
 {
     return upper ? la_max(n - LANES - offset, 0) : la_min(offset, n - LANES);
 }
@@ -21,17 +21,17 @@ static void load_triangle(const la_matrix *to, const la_items *from, la_lookahea
     const la_matrix lines = upper ? la_transposed(to) : *to;
     const real *first = from->first.data;
     int64_t n = lines.rows;
-    lane_rows rows;
-    place_rows(&rows, from->stride, from->count);
+    tn_lane_rows rows;
+    tn_place_rows(&rows, from->stride, from->count);
     for (int64_t line = 0; line < n; line++) {
         int64_t length = upper ? n - line : line + 1;
         if (!PACES_SQUARES)
-            prefetch_some(lookahead, SQUARE_WORK * length / LANES);
+            la_prefetch_some(lookahead, SQUARE_WORK * length / LANES);
         for (int64_t offset = 0; offset < length; offset += LANES) {
             int64_t start = square_start(offset, n, upper);
             if (PACES_SQUARES)
-                prefetch_some(lookahead, SQUARE_WORK);
-            gather_square(at(&lines, line, start), opaque(first + line * n + start), &rows);
+                la_prefetch_some(lookahead, SQUARE_WORK);
+            tn_gather_square(at(&lines, line, start), tn_opaque(first + line * n + start), &rows);
         }
     }
 }
@@ -44,75 +44,74 @@ static void load(la_worker *worker, const la_matrix *to, const la_items *from, b
     }
     const real *first = from->first.data;
     int64_t size = to->rows * to->columns;
-    lane_rows rows;
-    place_rows(&rows, from->stride, from->count);
+    tn_lane_rows rows;
+    tn_place_rows(&rows, from->stride, from->count);
     if (size < LANES) {
-        interleave_few(to->data, LANES, first, &rows, size);
+        tn_interleave_few(to->data, LANES, first, &rows, size);
         return;
     }
     for (int64_t offset = 0; offset < size; offset += LANES) {
         int64_t start = la_min(offset, size - LANES);
-        prefetch_some(&worker->lookahead, SQUARE_WORK);
-        gather_square((vec *)to->data + start, opaque(first + start), &rows);
+        la_prefetch_some(&worker->lookahead, SQUARE_WORK);
+        tn_gather_square((vec *)to->data + start, tn_opaque(first + start), &rows);
     }
 }
 
-static ALWAYS_INLINE void write_rows(real *first, const lane_rows *rows, const vec *values,
-                                     la_writing writing)
+TN_INLINE void write_rows(real *first, const tn_lane_rows *rows, const vec *values,
+                          la_writing writing)
 {
-    UNROLLED
+    TN_UNROLLED
     for (int lane = LANES - 1; lane >= 0; lane--) {
         if (writing == LA_STREAMED)
             la_stream(first + rows->offsets[lane], (la_stream_unit)values[lane]);
         else
-            *(loose_vec *)(first + rows->offsets[lane]) = values[lane];
+            *(tn_loose_vector *)(first + rows->offsets[lane]) = values[lane];
     }
 }
 
 /* Stores the elements of a square that are `kept`, and zeros for the rest. */
-static ALWAYS_INLINE void store_part(real *first, const lane_rows *rows, const vec *from, mask kept,
-                                     la_writing writing)
+TN_INLINE void store_part(real *first, const tn_lane_rows *rows, const vec *from, mask kept,
+                          la_writing writing)
 {
     vec values[LANES];
-    UNROLLED
+    TN_UNROLLED
     for (int index = 0; index < LANES; index++)
         values[index] = from[index];
-    transpose_square(values);
-    UNROLLED
+    tn_transpose_square(values);
+    TN_UNROLLED
     for (int lane = 0; lane < LANES; lane++)
         values[lane] = (vec)((mask)values[lane] & kept);
     write_rows(first, rows, values, writing);
 }
 
 /* Stores one line of a triangle, whose lines are the rows of `lines`. */
-static ALWAYS_INLINE void store_line(real *first, const lane_rows *rows, const la_matrix *lines,
-                                     int64_t line, bool upper, la_lookahead *lookahead,
-                                     la_writing writing)
+TN_INLINE void store_line(real *first, const tn_lane_rows *rows, const la_matrix *lines,
+                          int64_t line, bool upper, la_lookahead *lookahead, la_writing writing)
 {
     const vec zeros[LANES] = {0};
     int64_t n = lines->rows;
     int64_t length = upper ? n - line : line + 1;
     if (!PACES_SQUARES)
-        prefetch_some(lookahead, SQUARE_WORK * length / LANES);
+        la_prefetch_some(lookahead, SQUARE_WORK * length / LANES);
     for (int64_t offset = la_round_up(length, LANES); offset < n && writing != LA_STAGED;
          offset += LANES)
-        write_rows(opaque(first + square_start(offset, n, upper)), rows, zeros, writing);
+        write_rows(tn_opaque(first + square_start(offset, n, upper)), rows, zeros, writing);
     for (int64_t offset = 0; offset < length; offset += LANES) {
         int64_t start = square_start(offset, n, upper);
-        mask before = (mask)(lane_numbers() < (integer)(line - start + !upper));
+        mask before = (mask)(tn_lane_numbers() < (tn_integer)(line - start + !upper));
         if (PACES_SQUARES)
-            prefetch_some(lookahead, SQUARE_WORK);
-        store_part(opaque(first + start), rows, at(lines, line, start), upper ? ~before : before,
+            la_prefetch_some(lookahead, SQUARE_WORK);
+        store_part(tn_opaque(first + start), rows, at(lines, line, start), upper ? ~before : before,
                    writing);
     }
 }
 
-static ALWAYS_INLINE void store_lines(la_worker *worker, const la_items *to, const la_matrix lines,
-                                      bool upper, la_writing writing)
+TN_INLINE void store_lines(la_worker *worker, const la_items *to, const la_matrix lines, bool upper,
+                           la_writing writing)
 {
     real *first = to->first.data;
-    lane_rows rows;
-    place_rows(&rows, to->stride, to->count);
+    tn_lane_rows rows;
+    tn_place_rows(&rows, to->stride, to->count);
     for (int64_t line = 0; line < lines.rows; line++)
         store_line(first + line * lines.rows, &rows, &lines, line, upper, &worker->lookahead,
                    writing);
@@ -121,9 +120,9 @@ static ALWAYS_INLINE void store_lines(la_worker *worker, const la_items *to, con
 static void store_in_bands(la_worker *worker, const la_items *to, const la_matrix lines, bool upper)
 {
     outlet out;
-    lane_rows rows;
+    tn_lane_rows rows;
     open_outlet(&out, to, worker->stage);
-    place_rows(&rows, out.pitch / (int64_t)sizeof(real), LANES);
+    tn_place_rows(&rows, out.pitch / (int64_t)sizeof(real), LANES);
     for (int64_t line = 0; line < lines.rows; line++) {
         if (out.filled >= LA_BAND_BYTES)
             drain_outlet(&out);
@@ -158,15 +157,15 @@ static void store(la_worker *worker, const la_items *to, const la_matrix *from, 
         clear_upper(from, false);
     real *first = to->first.data;
     int64_t size = from->rows * from->columns;
-    lane_rows rows;
-    place_rows(&rows, to->stride, to->count);
+    tn_lane_rows rows;
+    tn_place_rows(&rows, to->stride, to->count);
     if (size < LANES) {
-        deinterleave_few(first, &rows, from->data, 1, size);
+        tn_deinterleave_few(first, &rows, from->data, 1, size);
         return;
     }
     for (int64_t offset = 0; offset < size; offset += LANES) {
         int64_t start = la_min(offset, size - LANES);
-        prefetch_some(&worker->lookahead, SQUARE_WORK);
-        scatter_square(opaque(first + start), &rows, (const vec *)from->data + start, 1);
+        la_prefetch_some(&worker->lookahead, SQUARE_WORK);
+        tn_scatter_square(tn_opaque(first + start), &rows, (const vec *)from->data + start, 1);
     }
 }

@@ -7,7 +7,7 @@
 #ifndef LA_OUTLET_H
 #define LA_OUTLET_H
 
-#include "vector.h"
+#include "build.h"
 
 typedef struct outlet {
     char *stage;
@@ -20,7 +20,7 @@ typedef struct outlet {
     char heads[LANES][LA_CACHE_LINE];
 } outlet;
 
-static ALWAYS_INLINE void open_outlet(outlet *out, const la_items *to, char *stage)
+TN_INLINE void open_outlet(outlet *out, const la_items *to, char *stage)
 {
     int64_t line_bytes = to->first.rows * (int64_t)sizeof(real);
     out->stage = stage;
@@ -31,7 +31,7 @@ static ALWAYS_INLINE void open_outlet(outlet *out, const la_items *to, char *sta
     out->done = out->filled = 0;
 }
 
-static ALWAYS_INLINE int64_t skew(const char *item)
+TN_INLINE int64_t skew(const char *item)
 {
     return (int64_t)(-(uintptr_t)item % LA_CACHE_LINE);
 }
@@ -47,7 +47,7 @@ static NEVER_INLINE void drain_outlet(outlet *out)
     for (int64_t lane = 0; lane < out->count && out->done == 0; lane++)
         memcpy(out->heads[lane], from + lane * pitch, LA_CACHE_LINE);
     for (int64_t left = out->count; left > 0; left--, from += pitch, to += item_bytes) {
-        ROLLED
+        TN_ROLLED
         for (int64_t offset = skew(to); offset < bytes; offset += LA_CACHE_LINE)
             la_stream_bytes(to + offset, from + offset, LA_CACHE_LINE);
         memcpy(from, from + bytes, 2 * (size_t)LA_CACHE_LINE);
@@ -68,7 +68,7 @@ static NEVER_INLINE void close_outlet(const outlet *out)
         char *to = out->to + lane * out->item_bytes + out->done;
         int64_t end = lane + 1 < out->count ? filled : filled - LA_CACHE_LINE + 1;
         int64_t offset = skew(to);
-        ROLLED
+        TN_ROLLED
         for (; offset < end; offset += LA_CACHE_LINE)
             la_stream_bytes(to + offset, from + offset, LA_CACHE_LINE);
         if (offset < filled)

@@ -2,30 +2,30 @@
 #ifndef LA_PIVOTS_H
 #define LA_PIVOTS_H
 
-#include "vector.h"
+#include "build.h"
 
 typedef struct pivot_check {
     mask good;  /**< -1 while every pivot has been good. */
     mask count; /**< Of the good pivots before the first bad one. */
 } pivot_check;
 
-static ALWAYS_INLINE pivot_check start_pivot_check(void)
+TN_INLINE pivot_check start_pivot_check(void)
 {
     return (pivot_check){(mask){0} - 1, {0}};
 }
 
-static ALWAYS_INLINE void check_pivot(pivot_check *check, vec pivot)
+TN_INLINE void check_pivot(pivot_check *check, vec pivot)
 {
     check->good &= (mask)(pivot > 0) & (mask)(pivot < (real)INFINITY);
     check->count -= check->good;
 }
 
 /** Stores an `info` for each lane, and returns whether any failed. */
-static ALWAYS_INLINE bool finish_pivot_check(const pivot_check *check, int32_t *info)
+TN_INLINE bool finish_pivot_check(const pivot_check *check, int32_t *info)
 {
     typedef int32_t infos __attribute__((vector_size(4 * LANES), aligned(4)));
     *(infos *)info = __builtin_convertvector((check->count + 1) & ~check->good, infos);
-    return any(~check->good);
+    return tn_any(~check->good);
 }
 
 #endif

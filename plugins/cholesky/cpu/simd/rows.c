@@ -2,12 +2,13 @@
  * where they lie. Nothing is interleaved, which would cost more than the solve. */
 #include "../../ops.h"
 #include "../schedule.h"
+#include "build.h"
 #include "special.h"
 #include "variants.h"
-#include "vector.h"
 
 enum { UPPER, TRANSPOSE_A, UNIT_DIAGONAL };
 
+typedef real quad __attribute__((vector_size(4 * sizeof(real)), aligned(sizeof(real))));
 typedef real pair __attribute__((vector_size(2 * sizeof(real)), aligned(sizeof(real))));
 
 /* One item as a lower system. A backward one is that, read from its far end. */
@@ -22,19 +23,19 @@ typedef struct lower_system {
 
 /* Solves for the columns from `column` on that a `type` holds. */
 #define DEFINE_SOLVE(type)                                                                         \
-    static ALWAYS_INLINE void solve_##type(const lower_system *item, const real *reciprocals,      \
-                                           int64_t column, int n)                                  \
+    TN_INLINE void solve_##type(const lower_system *item, const real *reciprocals, int64_t column, \
+                                int n)                                                             \
     {                                                                                              \
         type rows[LA_ROWS_ORDER];                                                                  \
-        UNROLLED                                                                                   \
+        TN_UNROLLED                                                                                \
         for (int i = 0; i < n; i++) {                                                              \
             rows[i] = *(const type *)(item->b + i * item->step + column);                          \
-            UNROLLED                                                                               \
+            TN_UNROLLED                                                                            \
             for (int j = 0; j < i; j++)                                                            \
                 rows[i] -= item->a[i * item->down + j * item->across] * rows[j];                   \
             rows[i] *= reciprocals[i];                                                             \
         }                                                                                          \
-        UNROLLED                                                                                   \
+        TN_UNROLLED                                                                                \
         for (int i = 0; i < n; i++)                                                                \
             *(type *)(item->x + i * item->step + column) = rows[i];                                \
     }
@@ -43,8 +44,7 @@ DEFINE_SOLVE(quad)
 DEFINE_SOLVE(pair)
 DEFINE_SOLVE(real)
 
-static ALWAYS_INLINE void solve_item(const lower_system *item, const real *reciprocals, int64_t k,
-                                     int n)
+TN_INLINE void solve_item(const lower_system *item, const real *reciprocals, int64_t k, int n)
 {
     int64_t column = 0;
     for (; k - column >= 4; column += 4)
@@ -81,7 +81,7 @@ static NEVER_INLINE tn_status solve_by_division(tn_call *call, lower_system item
     return TN_OK;
 }
 
-static ALWAYS_INLINE lower_system system_of(const tn_call *call, int64_t index, int n)
+TN_INLINE lower_system system_of(const tn_call *call, int64_t index, int n)
 {
     const tn_view *a = &call->inputs[0];
     const tn_view *b = &call->inputs[1];
@@ -97,7 +97,7 @@ static ALWAYS_INLINE lower_system system_of(const tn_call *call, int64_t index, 
                           direction * k};
 }
 
-static ALWAYS_INLINE tn_status solve_items(tn_call *call, int64_t begin, int64_t end, int n)
+TN_INLINE tn_status solve_items(tn_call *call, int64_t begin, int64_t end, int n)
 {
     const int64_t k = call->inputs[1].shape[2];
     const int64_t a_stride = call->inputs[0].strides[0];
@@ -107,10 +107,10 @@ static ALWAYS_INLINE tn_status solve_items(tn_call *call, int64_t begin, int64_t
     for (int64_t index = begin;; item.a += a_stride, item.b += b_stride, item.x += n * k) {
         real reciprocals[LA_ROWS_ORDER];
         bool is_delicate = false;
-        UNROLLED
+        TN_UNROLLED
         for (int i = 0; i < n; i++) {
             real pivot = unit_diagonal ? 1 : item.a[i * (item.down + item.across)];
-            is_delicate |= REAL_ABS(pivot) < REAL_MIN;
+            is_delicate |= REAL_ABS(pivot) < TN_SMALLEST_NORMAL;
             reciprocals[i] = 1 / pivot;
         }
         if (__builtin_expect(!is_delicate, 1))

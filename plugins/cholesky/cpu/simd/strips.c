@@ -4,14 +4,14 @@
  * works on it there, and copies it out. The other operand is read where it lies, a number at a
  * time, so it may have any layout. Large matrices are cut into panels that are small enough for
  * that, and joined by matrix products. */
-#include "interleave.h"
+#include "build.h"
 #include "variants.h"
 
 typedef real element;
 #define ELEMENT_LANES 1
 #define LANE(value, lane) (value)
 #define ROOT REAL_ROOT
-#define SPLAT splat
+#define SPLAT tn_splat
 #define TILE_VECTORS (LANES == 2 ? 2 : 3) /* A strip's width is a multiple of TILE_ROWS. */
 #include "../elementwise.inc"
 #include "tile.inc"

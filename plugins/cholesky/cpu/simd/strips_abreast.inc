@@ -12,9 +12,9 @@ typedef struct strips {
     int64_t strip_stride;
 } strips;
 
-static ALWAYS_INLINE loose_vec *row_of(strips all, int64_t index, int64_t row)
+TN_INLINE tn_loose_vector *row_of(strips all, int64_t index, int64_t row)
 {
-    return (loose_vec *)(all.data + index * all.strip_stride + row * all.row_stride);
+    return (tn_loose_vector *)(all.data + index * all.strip_stride + row * all.row_stride);
 }
 
 static strips reversed_strips(strips all, int64_t n)
@@ -31,25 +31,25 @@ typedef struct abreast_sweep {
     int64_t count;
 } abreast_sweep;
 
-static ALWAYS_INLINE void solve_tile_abreast(const abreast_sweep *job, int64_t row, int64_t rows)
+TN_INLINE void solve_tile_abreast(const abreast_sweep *job, int64_t row, int64_t rows)
 {
     for (int64_t index = 0; index < job->count; index++) {
         strip known = {(vec *)row_of(job->known, index, 0), job->known.row_stride / LANES, 1};
         tile sums;
         accumulate(sums, &job->system.matrix, row, TILE_ROWS, known, 0, row, TILE_VECTORS);
-        UNROLLED
+        TN_UNROLLED
         for (int r = 0; r < TILE_ROWS; r++) {
-            const loose_vec *b = row_of(job->b, index, row + la_min(r, rows - 1));
-            UNROLLED
+            const tn_loose_vector *b = row_of(job->b, index, row + la_min(r, rows - 1));
+            TN_UNROLLED
             for (int v = 0; v < TILE_VECTORS; v++)
                 sums[r][v] = b[v] - sums[r][v];
         }
         eliminate(sums, &job->system, known, row, rows, TILE_VECTORS);
         if (job->x.data == job->known.data)
             continue;
-        UNROLLED
+        TN_UNROLLED
         for (int r = 0; r < TILE_ROWS; r++) {
-            UNROLLED
+            TN_UNROLLED
             for (int v = 0; v < TILE_VECTORS; v++)
                 if (r < rows)
                     row_of(job->x, index, row + r)[v] = sums[r][v];
@@ -64,7 +64,7 @@ static NEVER_INLINE void sweep_abreast(const abreast_sweep *given, la_lookahead 
     if (ragged > 0)
         solve_tile_abreast(&job, 0, ragged);
     for (int64_t row = ragged; row < job.system.matrix.rows; row += TILE_ROWS) {
-        prefetch_some(lookahead, job.count * (row + TILE_OVERHEAD));
+        la_prefetch_some(lookahead, job.count * (row + TILE_OVERHEAD));
         solve_tile_abreast(&job, row, TILE_ROWS);
     }
 }

@@ -6,26 +6,26 @@ static NEVER_INLINE void pack_strip(vec *to, const la_matrix *from)
     const la_matrix source = *from;
     if (source.column_stride != 1) {
         for (int64_t column = 0; column < source.columns; column += LANES) {
-            lane_rows rows;
-            place_rows(&rows, source.column_stride, source.columns - column);
-            interleave((real *)to + column, WIDTH, at(&source, 0, column), &rows, source.rows);
+            tn_lane_rows rows;
+            tn_place_rows(&rows, source.column_stride, source.columns - column);
+            tn_interleave((real *)to + column, WIDTH, at(&source, 0, column), &rows, source.rows);
         }
         return;
     }
     int64_t whole = source.columns / LANES;
     for (int64_t row = 0; row < source.rows; row++) {
         const real *numbers = at(&source, row, 0);
-        UNROLLED
+        TN_UNROLLED
         for (int v = 0; v < TILE_VECTORS; v++)
             if (v < whole)
-                to[row * TILE_VECTORS + v] = *(const loose_vec *)(numbers + v * LANES);
+                to[row * TILE_VECTORS + v] = *(const tn_loose_vector *)(numbers + v * LANES);
     }
     if (whole * LANES == source.columns)
         return;
-    lane_rows rest;
-    place_rows(&rest, 1, source.columns - whole * LANES);
+    tn_lane_rows rest;
+    tn_place_rows(&rest, 1, source.columns - whole * LANES);
     for (int64_t row = 0; row < source.rows; row++)
-        to[row * TILE_VECTORS + whole] = gather_one(at(&source, row, whole * LANES), &rest);
+        to[row * TILE_VECTORS + whole] = tn_gather_one(at(&source, row, whole * LANES), &rest);
 }
 
 static NEVER_INLINE void unpack_strip(const la_matrix *to, const vec *from)
@@ -33,20 +33,20 @@ static NEVER_INLINE void unpack_strip(const la_matrix *to, const vec *from)
     const la_matrix target = *to;
     if (target.column_stride != 1) {
         for (int64_t column = 0; column < target.columns; column += LANES) {
-            lane_rows rows;
-            place_rows(&rows, target.column_stride, target.columns - column);
-            deinterleave(at(&target, 0, column), &rows, from + column / LANES, TILE_VECTORS,
-                         target.rows);
+            tn_lane_rows rows;
+            tn_place_rows(&rows, target.column_stride, target.columns - column);
+            tn_deinterleave(at(&target, 0, column), &rows, from + column / LANES, TILE_VECTORS,
+                            target.rows);
         }
         return;
     }
     int64_t whole = target.columns / LANES;
     for (int64_t row = 0; row < target.rows; row++) {
         real *numbers = at(&target, row, 0);
-        UNROLLED
+        TN_UNROLLED
         for (int v = 0; v < TILE_VECTORS; v++)
             if (v < whole)
-                *(loose_vec *)(numbers + v * LANES) = from[row * TILE_VECTORS + v];
+                *(tn_loose_vector *)(numbers + v * LANES) = from[row * TILE_VECTORS + v];
     }
     for (int64_t column = whole * LANES; column < target.columns; column++)
         for (int64_t row = 0; row < target.rows; row++)
@@ -64,13 +64,13 @@ static void copy(const la_matrix *to, const la_matrix *from)
         for (int64_t row = 0; row < target.rows; row++)
             memcpy(at(&target, row, 0), at(&source, row, 0), (size_t)target.columns * sizeof(real));
     } else {
-        lane_rows rows;
-        place_rows(&rows, source.column_stride, LANES);
+        tn_lane_rows rows;
+        tn_place_rows(&rows, source.column_stride, LANES);
         for (int64_t row = 0; row < target.rows; row += ROWS_AT_ONCE) {
             for (int64_t next = 0; next < target.columns; next += LANES) {
                 int64_t column = la_min(next, target.columns - LANES);
-                interleave(at(&target, row, column), target.row_stride, at(&source, row, column),
-                           &rows, la_min(ROWS_AT_ONCE, target.rows - row));
+                tn_interleave(at(&target, row, column), target.row_stride, at(&source, row, column),
+                              &rows, la_min(ROWS_AT_ONCE, target.rows - row));
             }
         }
     }

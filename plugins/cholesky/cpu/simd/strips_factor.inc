@@ -6,8 +6,8 @@
 
 /* Finishes the strip's TILE_ROWS rows from `row` on, whose diagonal starts in its column `column`.
  * The `width` vectors from the one that holds that column have work to do. */
-static ALWAYS_INLINE void factor_diagonal_tile(char *buffer, int64_t row, int64_t column,
-                                               real *reciprocals, int width)
+TN_INLINE void factor_diagonal_tile(char *buffer, int64_t row, int64_t column, real *reciprocals,
+                                    int width)
 {
     const la_matrix transposed = {(real *)buffer + column, TILE_ROWS, row, 1, WIDTH};
     strip x = strip_in(buffer);
@@ -16,32 +16,32 @@ static ALWAYS_INLINE void factor_diagonal_tile(char *buffer, int64_t row, int64_
     accumulate(sums, &transposed, 0, TILE_ROWS, x, 0, row, width);
 
     real block[TILE_ROWS][TILE_ROWS];
-    UNROLLED
+    TN_UNROLLED
     for (int r = 0; r < TILE_ROWS; r++) {
-        UNROLLED
+        TN_UNROLLED
         for (int v = 0; v < width; v++)
             *strip_at(x, row + r, v) -= sums[r][v];
-        UNROLLED
+        TN_UNROLLED
         for (int c = r; c < TILE_ROWS; c++)
             block[c][r] = *at(&transposed, c, row + r);
     }
     factor_block(block, reciprocals + row, TILE_ROWS);
 
-    mask lanes = lane_numbers();
-    UNROLLED
+    mask lanes = tn_lane_numbers();
+    TN_UNROLLED
     for (int r = 0; r < TILE_ROWS; r++) {
-        UNROLLED
+        TN_UNROLLED
         for (int v = 0; v < width; v++) {
             vec value = *strip_at(x, row + r, v);
-            UNROLLED
+            TN_UNROLLED
             for (int known = 0; known < r; known++)
                 value -= block[r][known] * sums[known][v];
             sums[r][v] = value * reciprocals[row + r];
             value = sums[r][v];
             if (v * LANES < TILE_ROWS) {
-                integer diagonal = (integer)(column % LANES + r - v * LANES);
-                value = select_lanes((mask)(lanes == diagonal), splat(block[r][r]),
-                                     (vec)((mask)value & (mask)(lanes > diagonal)));
+                tn_integer diagonal = (tn_integer)(column % LANES + r - v * LANES);
+                value = tn_select((mask)(lanes == diagonal), tn_splat(block[r][r]),
+                                  (vec)((mask)value & (mask)(lanes > diagonal)));
             }
             *strip_at(x, row + r, v) = value;
         }
@@ -63,12 +63,12 @@ static NEVER_INLINE void factor_square(char *buffer, int64_t first, int64_t colu
             *strip_at(x, row, v) = (vec){0};
     for (int64_t column = 0; column < columns; column += TILE_ROWS) {
         int64_t skipped = column / LANES;
-        prefetch_some(lookahead, diagonal_tile_work(first));
+        la_prefetch_some(lookahead, diagonal_tile_work(first));
         WITH_CONSTANT_WIDTH(la_pieces(columns, LANES) - skipped, factor_diagonal_tile, buffer,
                             first + column, column, reciprocals);
-        UNROLLED
+        TN_UNROLLED
         for (int v = 0; v < TILE_VECTORS - 1; v++) {
-            UNROLLED
+            TN_UNROLLED
             for (int r = 0; r < TILE_ROWS; r++)
                 if (v < skipped)
                     *strip_at(x, first + column + r, v) = (vec){0};

@@ -3,7 +3,7 @@
 
 enum {
     MAX_BLOCK_ROWS =
-        PANEL * 64 / LA_BITS, /* No fewer, since solves pack a panel's triangle here. */
+        PANEL * 64 / TN_BITS, /* No fewer, since solves pack a panel's triangle here. */
     MIN_BLOCK_ROWS = 48,
     MAX_UNPACKED = 96, /* Rows and depth up to which `a` is read where it lies. */
     PACKED_STRIDE = PANEL + LA_CACHE_LINE / (int)sizeof(real),
@@ -31,7 +31,7 @@ static NEVER_INLINE void add_ragged_row(real *to, const real *from, real alpha, 
 }
 
 /* The product of `part`, whose b is the one strip `b`. */
-static ALWAYS_INLINE void multiply_tiles(const product_job *part, strip b, int width)
+TN_INLINE void multiply_tiles(const product_job *part, strip b, int width)
 {
     const la_matrix to = part->to;
     const la_matrix from = part->from;
@@ -46,20 +46,21 @@ static ALWAYS_INLINE void multiply_tiles(const product_job *part, strip b, int w
         tile sums;
         accumulate(sums, &a, row, count, b, la_max(row + part->a_diagonal, 0), a.columns, width);
         if (count == TILE_ROWS && to.columns == width * LANES) {
-            UNROLLED
+            TN_UNROLLED
             for (int r = 0; r < TILE_ROWS; r++) {
-                loose_vec *target = (loose_vec *)at(&to, row + r, 0);
-                UNROLLED
+                tn_loose_vector *target = (tn_loose_vector *)at(&to, row + r, 0);
+                TN_UNROLLED
                 for (int v = 0; v < width; v++)
-                    target[v] = part->alpha * sums[r][v] +
-                                (from.data ? ((loose_vec *)at(&from, row + r, 0))[v] : (vec){0});
+                    target[v] =
+                        part->alpha * sums[r][v] +
+                        (from.data ? ((tn_loose_vector *)at(&from, row + r, 0))[v] : (vec){0});
             }
             continue;
         }
         tile spilled;
-        UNROLLED
+        TN_UNROLLED
         for (int r = 0; r < TILE_ROWS; r++) {
-            UNROLLED
+            TN_UNROLLED
             for (int v = 0; v < width; v++)
                 spilled[r][v] = sums[r][v];
         }

@@ -9,29 +9,29 @@ static int64_t sweeps_in(la_sweep sweep)
 }
 
 /* sums[i] = lines[i] . x, over `begin` to `end`, which are a multiple of 4 apart. */
-static ALWAYS_INLINE void dot_lines(real *sums, const real *const *lines, const real *x,
-                                    int64_t begin, int64_t end)
+TN_INLINE void dot_lines(real *sums, const real *const *lines, const real *x, int64_t begin,
+                         int64_t end)
 {
     vec wide[TILE_ROWS] = {0};
     int64_t k = begin;
-    ROLLED
+    TN_ROLLED
     for (; k + LANES <= end; k += LANES) {
-        UNROLLED
+        TN_UNROLLED
         for (int r = 0; r < TILE_ROWS; r++)
-            wide[r] += *(const loose_vec *)(lines[r] + k) * *(const loose_vec *)(x + k);
+            wide[r] += *(const tn_loose_vector *)(lines[r] + k) * *(const tn_loose_vector *)(x + k);
     }
-    UNROLLED
+    TN_UNROLLED
     for (int r = 0; r < TILE_ROWS; r++) {
-        piece sum = piece_of(wide[r], 0);
-        UNROLLED
-        for (int index = 1; index < PIECES; index++)
-            sum += piece_of(wide[r], index);
-        ROLLED
-        for (int64_t rest = k; LANES > 4 && rest < end; rest += PIECE_LANES)
-            sum += *(const piece *)(lines[r] + rest) * *(const piece *)(x + rest);
+        tn_piece sum = tn_piece_of(wide[r], 0);
+        TN_UNROLLED
+        for (int index = 1; index < TN_PIECES; index++)
+            sum += tn_piece_of(wide[r], index);
+        TN_ROLLED
+        for (int64_t rest = k; LANES > 4 && rest < end; rest += TN_PIECE_LANES)
+            sum += *(const tn_piece *)(lines[r] + rest) * *(const tn_piece *)(x + rest);
         sums[r] = sum[0] + sum[1];
-        if (PIECE_LANES == 4)
-            sums[r] += sum[PIECE_LANES - 2] + sum[PIECE_LANES - 1];
+        if (TN_PIECE_LANES == 4)
+            sums[r] += sum[TN_PIECE_LANES - 2] + sum[TN_PIECE_LANES - 1];
     }
 }
 
@@ -41,30 +41,30 @@ static ALWAYS_INLINE void dot_lines(real *sums, const real *const *lines, const 
      weights[2] * *(const type *)(lines[2] + k) + weights[3] * *(const type *)(lines[3] + k))
 
 /* x -= sum of weights[i] lines[i], over such a range. */
-static ALWAYS_INLINE void subtract_lines(real *x, const real *const *lines, const real *weights,
-                                         int64_t begin, int64_t end)
+TN_INLINE void subtract_lines(real *x, const real *const *lines, const real *weights, int64_t begin,
+                              int64_t end)
 {
     int64_t k = begin;
-    ROLLED
+    TN_ROLLED
     for (; k + LANES <= end; k += LANES)
-        SUBTRACT_LINES(loose_vec, x, lines, weights, k);
-    ROLLED
-    for (; LANES > 4 && k < end; k += PIECE_LANES)
-        SUBTRACT_LINES(piece, x, lines, weights, k);
+        SUBTRACT_LINES(tn_loose_vector, x, lines, weights, k);
+    TN_ROLLED
+    for (; LANES > 4 && k < end; k += TN_PIECE_LANES)
+        SUBTRACT_LINES(tn_piece, x, lines, weights, k);
 }
 
 /* Solves for the `count` unknowns from `done` steps into the sweep. If the triangle's rows are
  * contiguous they take dot products with what is known; otherwise its columns are, and they are
  * subtracted from what is not. */
-static ALWAYS_INLINE void solve_unknowns(const la_matrix *system, real *x, bool backward,
-                                         bool unit_diagonal, int64_t done, int64_t count)
+TN_INLINE void solve_unknowns(const la_matrix *system, real *x, bool backward, bool unit_diagonal,
+                              int64_t done, int64_t count)
 {
     int64_t n = system->rows;
     bool dots = system->column_stride == 1;
     int64_t places[TILE_ROWS];
     const real *lines[TILE_ROWS];
     real values[TILE_ROWS] = {0};
-    UNROLLED
+    TN_UNROLLED
     for (int r = 0; r < TILE_ROWS; r++) {
         int64_t step = done + la_min(r, count - 1);
         places[r] = backward ? n - 1 - step : step;
@@ -72,17 +72,18 @@ static ALWAYS_INLINE void solve_unknowns(const la_matrix *system, real *x, bool 
     }
     if (dots)
         dot_lines(values, lines, x, backward ? n - done : 0, backward ? n : done);
-    UNROLLED
+    TN_UNROLLED
     for (int r = 0; r < TILE_ROWS; r++) {
         if (r >= count)
             break;
         real value = x[places[r]] - values[r];
         real pivot = unit_diagonal ? 1 : *at(system, places[r], places[r]);
-        UNROLLED
+        TN_UNROLLED
         for (int known = 0; known < r; known++)
             value -= *at(system, places[r], places[known]) * values[known];
-        values[r] = __builtin_expect(REAL_ABS(pivot) < REAL_MIN, false) ? value / pivot
-                                                                        : value * (1 / pivot);
+        values[r] = __builtin_expect(REAL_ABS(pivot) < TN_SMALLEST_NORMAL, false)
+                        ? value / pivot
+                        : value * (1 / pivot);
         x[places[r]] = values[r];
     }
     if (!dots)
@@ -99,7 +100,7 @@ static NEVER_INLINE void solve_vector(la_worker *worker, const la_matrix *l, boo
     int64_t ragged_at = system.column_stride == 1 ? l->rows - ragged : 0;
     for (int64_t done = 0; done < system.rows;) {
         int64_t count = done == ragged_at && ragged > 0 ? ragged : TILE_ROWS;
-        prefetch_some(&worker->lookahead, 1);
+        la_prefetch_some(&worker->lookahead, 1);
         if (count == TILE_ROWS)
             solve_unknowns(&system, x, backward, unit_diagonal, done, TILE_ROWS);
         else
@@ -131,13 +132,13 @@ static triangle prepare_triangle(const la_matrix *l, bool unit_diagonal, vec *re
 {
     mask subnormal = {0};
     for (int64_t row = 0; row < l->rows; row += LANES) {
-        lane_rows diagonal;
-        place_rows(&diagonal, l->row_stride + l->column_stride, l->rows - row);
-        vec pivots = unit_diagonal ? splat(1) : gather_one(at(l, row, row), &diagonal);
+        tn_lane_rows diagonal;
+        tn_place_rows(&diagonal, l->row_stride + l->column_stride, l->rows - row);
+        vec pivots = unit_diagonal ? tn_splat(1) : tn_gather_one(at(l, row, row), &diagonal);
         reciprocals[row / LANES] = 1 / pivots;
         subnormal |= is_subnormal(pivots);
     }
-    return (triangle){*l, (const real *)reciprocals, 1, any(subnormal)};
+    return (triangle){*l, (const real *)reciprocals, 1, tn_any(subnormal)};
 }
 
 static NEVER_INLINE void substitute_forward(const triangle *given, char *buffer, int64_t columns,

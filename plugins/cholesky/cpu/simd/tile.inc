@@ -9,7 +9,7 @@
  *
  * Sums start from zero and are subtracted once. Taking each product straight from a large diagonal
  * element would round at that element's scale every time. */
-#include "vector.h"
+#include "build.h"
 
 #include <string.h>
 
@@ -35,7 +35,7 @@ typedef struct triangle {
     bool has_subnormal; /* On the diagonal, whose reciprocal is then of no use. */
 } triangle;
 
-static ALWAYS_INLINE triangle trailing_triangle(const triangle *system, int64_t first)
+TN_INLINE triangle trailing_triangle(const triangle *system, int64_t first)
 {
     int64_t order = system->matrix.rows - first;
     return (triangle){slice(&system->matrix, first, first, order, order),
@@ -43,7 +43,7 @@ static ALWAYS_INLINE triangle trailing_triangle(const triangle *system, int64_t 
                       system->reciprocal_stride, system->has_subnormal};
 }
 
-static ALWAYS_INLINE vec *strip_at(strip vectors, int64_t row, int64_t column)
+TN_INLINE vec *strip_at(strip vectors, int64_t row, int64_t column)
 {
     return vectors.data + row * vectors.row_stride + column * vectors.column_stride;
 }
@@ -63,28 +63,28 @@ static ALWAYS_INLINE vec *strip_at(strip vectors, int64_t row, int64_t column)
 
 /* sums = a b, for `count` rows of `a` from `row` on, and its columns `begin` to `end`. If the rows
  * are too few, the last repeats. */
-static ALWAYS_INLINE void accumulate(tile sums, const la_matrix *a, int64_t row, int64_t count,
-                                     strip b, int64_t begin, int64_t end, int width)
+TN_INLINE void accumulate(tile sums, const la_matrix *a, int64_t row, int64_t count, strip b,
+                          int64_t begin, int64_t end, int width)
 {
     int64_t offsets[TILE_ROWS];
-    UNROLLED
+    TN_UNROLLED
     for (int r = 0; r < TILE_ROWS; r++) {
         offsets[r] = la_min(r, count - 1) * a->row_stride;
-        UNROLLED
+        TN_UNROLLED
         for (int v = 0; v < width; v++)
             sums[r][v] = (vec){0};
     }
     const element *column = at(a, row, begin);
     int64_t step = a->column_stride;
     b.data = strip_at(b, begin, 0);
-    ROLLED
+    TN_ROLLED
     for (int64_t k = begin; k < end; k++) {
-        column = opaque(column);
-        b.data = opaque(b.data);
-        UNROLLED
+        column = tn_opaque(column);
+        b.data = tn_opaque(b.data);
+        TN_UNROLLED
         for (int r = 0; r < TILE_ROWS; r++) {
             element coefficient = column[offsets[r]];
-            UNROLLED
+            TN_UNROLLED
             for (int v = 0; v < width; v++)
                 sums[r][v] += coefficient * *strip_at(b, 0, v);
         }
@@ -95,22 +95,22 @@ static ALWAYS_INLINE void accumulate(tile sums, const la_matrix *a, int64_t row,
 
 /* Solves `count` rows from `row` on, whose right-hand sides, less what the rows before them
  * contribute, are in `sums`. The solution replaces them, and goes to `x` too. */
-static ALWAYS_INLINE void eliminate(tile sums, const triangle *system, strip x, int64_t row,
-                                    int64_t count, int width)
+TN_INLINE void eliminate(tile sums, const triangle *system, strip x, int64_t row, int64_t count,
+                         int width)
 {
-    UNROLLED
+    TN_UNROLLED
     for (int r = 0; r < TILE_ROWS; r++) {
         if (r >= count)
             return;
-        UNROLLED
+        TN_UNROLLED
         for (int known = 0; known < r; known++) {
             element coefficient = *at(&system->matrix, row + r, row + known);
-            UNROLLED
+            TN_UNROLLED
             for (int v = 0; v < width; v++)
                 sums[r][v] -= coefficient * sums[known][v];
         }
         element reciprocal = system->reciprocals[(row + r) * system->reciprocal_stride];
-        UNROLLED
+        TN_UNROLLED
         for (int v = 0; v < width; v++) {
             sums[r][v] *= reciprocal;
             *strip_at(x, row + r, v) = sums[r][v];
@@ -119,16 +119,16 @@ static ALWAYS_INLINE void eliminate(tile sums, const triangle *system, strip x, 
 }
 
 /* The same, given what the rows before them contribute. */
-static ALWAYS_INLINE void finish_rows(tile sums, const triangle *system, strip b, strip x,
-                                      int64_t row, int64_t count, int width)
+TN_INLINE void finish_rows(tile sums, const triangle *system, strip b, strip x, int64_t row,
+                           int64_t count, int width)
 {
     triangle corner = trailing_triangle(system, row);
-    corner.matrix.data = opaque(corner.matrix.data);
-    b.data = opaque(strip_at(b, row, 0));
-    x.data = opaque(strip_at(x, row, 0));
-    UNROLLED
+    corner.matrix.data = tn_opaque(corner.matrix.data);
+    b.data = tn_opaque(strip_at(b, row, 0));
+    x.data = tn_opaque(strip_at(x, row, 0));
+    TN_UNROLLED
     for (int r = 0; r < TILE_ROWS; r++) {
-        UNROLLED
+        TN_UNROLLED
         for (int v = 0; v < width; v++)
             if (r < count)
                 sums[r][v] = *strip_at(b, r, v) - sums[r][v];
@@ -137,15 +137,15 @@ static ALWAYS_INLINE void finish_rows(tile sums, const triangle *system, strip b
 }
 
 /* The rows that do not fill a tile come first, where there is nothing to accumulate. */
-static ALWAYS_INLINE void substitute_tiles(const triangle *system, strip b, strip x,
-                                           la_lookahead *lookahead, int width)
+TN_INLINE void substitute_tiles(const triangle *system, strip b, strip x, la_lookahead *lookahead,
+                                int width)
 {
     int64_t order = system->matrix.rows;
     int64_t ragged = order % TILE_ROWS;
     tile sums = {0};
     finish_rows(sums, system, b, x, 0, ragged, width);
     for (int64_t row = ragged; row < order; row += TILE_ROWS) {
-        prefetch_some(lookahead, row + TILE_OVERHEAD);
+        la_prefetch_some(lookahead, row + TILE_OVERHEAD);
         accumulate(sums, &system->matrix, row, TILE_ROWS, x, 0, row, width);
         finish_rows(sums, system, b, x, row, TILE_ROWS, width);
     }
@@ -167,15 +167,14 @@ static NEVER_INLINE void substitute_carefully(const triangle *system, strip b, s
             sum = *strip_at(b, row, v) - sum;
             for (int64_t k = tile_start; k < row; k++)
                 sum -= *at(&system->matrix, row, k) * *strip_at(x, k, v);
-            *strip_at(x, row, v) =
-                select_lanes(is_subnormal(pivot), sum / pivot, sum * (1 / pivot));
+            *strip_at(x, row, v) = tn_select(is_subnormal(pivot), sum / pivot, sum * (1 / pivot));
         }
     }
 }
 
 /* Solves for `width` vectors in each row. `x` may be `b`. */
-static ALWAYS_INLINE void substitute(const triangle *system, strip b, strip x, int64_t width,
-                                     la_lookahead *lookahead)
+TN_INLINE void substitute(const triangle *system, strip b, strip x, int64_t width,
+                          la_lookahead *lookahead)
 {
     if (system->has_subnormal)
         substitute_carefully(system, b, x, width);
@@ -183,12 +182,12 @@ static ALWAYS_INLINE void substitute(const triangle *system, strip b, strip x, i
         WITH_CONSTANT_WIDTH(width, substitute_tiles, system, b, x, lookahead);
 }
 
-static ALWAYS_INLINE strip from_last_row(strip vectors, int64_t last)
+TN_INLINE strip from_last_row(strip vectors, int64_t last)
 {
     return (strip){strip_at(vectors, last, 0), -vectors.row_stride, vectors.column_stride};
 }
 
-static ALWAYS_INLINE triangle transposed_from_far_end(const triangle *system)
+TN_INLINE triangle transposed_from_far_end(const triangle *system)
 {
     const la_matrix *l = &system->matrix;
     int64_t last = l->rows - 1;
@@ -213,24 +212,23 @@ static void invert(la_worker *worker, const la_matrix *l, const la_matrix *inver
  *
  * Everything else waits for this. So the next column is updated with a quotient, as in L D L^T, and
  * its pivot follows after one division rather than after a square root and a division. */
-static ALWAYS_INLINE void factor_block(element block[TILE_ROWS][TILE_ROWS], element *reciprocals,
-                                       int size)
+TN_INLINE void factor_block(element block[TILE_ROWS][TILE_ROWS], element *reciprocals, int size)
 {
-    UNROLLED
+    TN_UNROLLED
     for (int pivot = 0; pivot < size; pivot++) {
         if (pivot + 1 < size) {
             element quotient = block[pivot + 1][pivot] / block[pivot][pivot];
-            UNROLLED
+            TN_UNROLLED
             for (int row = pivot + 1; row < size; row++)
                 block[row][pivot + 1] -= quotient * block[row][pivot];
         }
         block[pivot][pivot] = ROOT(block[pivot][pivot]);
         element reciprocal = 1 / block[pivot][pivot];
         reciprocals[pivot] = reciprocal;
-        UNROLLED
+        TN_UNROLLED
         for (int row = pivot + 1; row < size; row++) {
             block[row][pivot] *= reciprocal;
-            UNROLLED
+            TN_UNROLLED
             for (int column = pivot + 2; column <= row; column++)
                 block[row][column] -= block[row][pivot] * block[column][pivot];
         }

@@ -1,59 +1,58 @@
 /* Cholesky of the smallest matrices, an item in each lane, as straight-line code for each order. */
-#include "interleave.h"
+#include "build.h"
 #include "pivots.h"
 #include "variants.h"
 
 enum { MAX_SIZE = LA_TINY_ORDER * LA_TINY_ORDER };
 
-static ALWAYS_INLINE bool are_adjacent(const lane_rows *rows)
+TN_INLINE bool are_adjacent(const tn_lane_rows *rows)
 {
     return rows->offsets[1] == 1 && rows->offsets[LANES - 1] == LANES - 1;
 }
 
 /* How many of a matrix's elements to transpose at once, when that many are left. */
-static ALWAYS_INLINE int part_length(int left, int size)
+TN_INLINE int part_length(int left, int size)
 {
     return size >= LANES && left > 4 ? LANES : 4;
 }
 
 /* The compiler drops the loads of elements that are never used. */
-static ALWAYS_INLINE void load_matrix(vec *matrix, const real *first, const lane_rows *rows,
-                                      int size)
+TN_INLINE void load_matrix(vec *matrix, const real *first, const tn_lane_rows *rows, int size)
 {
     if (size == 1) {
-        matrix[0] = are_adjacent(rows) ? *(const loose_vec *)first : gather_one(first, rows);
+        matrix[0] =
+            are_adjacent(rows) ? *(const tn_loose_vector *)first : tn_gather_one(first, rows);
         return;
     }
-    UNROLLED
+    TN_UNROLLED
     for (int next = 0; next < size;) {
         int count = part_length(size - next, size);
         int start = next + count <= size ? next : size - count;
         if (count == 4)
-            gather_four(matrix + start, first + start, rows);
+            tn_gather_four(matrix + start, first + start, rows);
         else
-            gather_square(matrix + start, first + start, rows);
+            tn_gather_square(matrix + start, first + start, rows);
         next += count;
     }
 }
 
-static ALWAYS_INLINE void store_matrix(real *first, const lane_rows *rows, const vec *matrix,
-                                       int size)
+TN_INLINE void store_matrix(real *first, const tn_lane_rows *rows, const vec *matrix, int size)
 {
     if (size == 1) {
         if (are_adjacent(rows))
-            *(loose_vec *)first = matrix[0];
+            *(tn_loose_vector *)first = matrix[0];
         else
-            scatter_one(first, rows, matrix[0]);
+            tn_scatter_one(first, rows, matrix[0]);
         return;
     }
-    UNROLLED
+    TN_UNROLLED
     for (int next = 0; next < size;) {
         int count = part_length(size - next, size);
         int start = next + count <= size ? next : size - count;
         if (count == 4)
-            deinterleave_four(first + start, rows, matrix + start, 1);
+            tn_deinterleave_four(first + start, rows, matrix + start, 1);
         else
-            scatter_square(first + start, rows, matrix + start, 1);
+            tn_scatter_square(first + start, rows, matrix + start, 1);
         next += count;
     }
 }
@@ -66,35 +65,35 @@ typedef struct traffic {
 } traffic;
 
 /* A share for each column, since a burst would hold up the arithmetic. */
-static ALWAYS_INLINE void move_share(const traffic *memory, int column, int n)
+TN_INLINE void move_share(const traffic *memory, int column, int n)
 {
     size_t bytes = sizeof(vec) * n;
     size_t offset = bytes * column;
     if (memory->input)
-        prefetch_bytes((char *)opaque(memory->input) + offset, bytes);
+        tn_prefetch((char *)tn_opaque(memory->input) + offset, bytes);
     if (memory->unwritten)
-        la_stream_bytes((char *)opaque(memory->unwritten) + offset, memory->stage + offset, bytes);
+        la_stream_bytes((char *)tn_opaque(memory->unwritten) + offset, memory->stage + offset,
+                        bytes);
 }
 
-static ALWAYS_INLINE bool factor_matrix(vec *matrix, int32_t *info, const traffic *memory, int n,
-                                        bool upper)
+TN_INLINE bool factor_matrix(vec *matrix, int32_t *info, const traffic *memory, int n, bool upper)
 {
     int down = upper ? 1 : n;
     int across = upper ? n : 1;
     pivot_check check = start_pivot_check();
-    UNROLLED
+    TN_UNROLLED
     for (int column = 0; column < n; column++) {
         vec reciprocal = {0};
         move_share(memory, column, n);
-        UNROLLED
+        TN_UNROLLED
         for (int row = column; row < n; row++) {
             vec value = matrix[row * down + column * across];
-            UNROLLED
+            TN_UNROLLED
             for (int k = 0; k < column; k++)
                 value -= matrix[row * down + k * across] * matrix[column * down + k * across];
             if (row == column) {
                 check_pivot(&check, value);
-                value = vec_root(value);
+                value = tn_sqrt(value);
                 reciprocal = 1 / value;
             } else {
                 value *= reciprocal;
@@ -106,8 +105,8 @@ static ALWAYS_INLINE bool factor_matrix(vec *matrix, int32_t *info, const traffi
     return finish_pivot_check(&check, info);
 }
 
-static ALWAYS_INLINE bool factor_items(const la_items *a, const la_items *l, int32_t *info,
-                                       la_residence residence, int n, bool upper)
+TN_INLINE bool factor_items(const la_items *a, const la_items *l, int32_t *info,
+                            la_residence residence, int n, bool upper)
 {
     const size_t bytes = sizeof(vec) * n * n;
     const size_t lead = bytes + LA_LEAD_BYTES;
@@ -118,24 +117,24 @@ static ALWAYS_INLINE bool factor_items(const la_items *a, const la_items *l, int
                    (uintptr_t)l->first.data % sizeof(vec) == 0;
     vec stage[MAX_SIZE];
     traffic memory = {.stage = (const char *)stage};
-    lane_rows from;
-    lane_rows to;
+    tn_lane_rows from;
+    tn_lane_rows to;
     bool failed = false;
-    place_rows(&from, a->stride, count);
-    place_rows(&to, l->stride, count);
+    tn_place_rows(&from, a->stride, count);
+    tn_place_rows(&to, l->stride, count);
     for (int64_t item = 0; item < count; item += LANES) {
         const real *input = (const real *)a->first.data + item * a->stride;
         real *output = (real *)l->first.data + item * l->stride;
         if (item > 0 && count - item < LANES) {
-            place_rows(&from, a->stride, count - item);
-            place_rows(&to, l->stride, count - item);
+            tn_place_rows(&from, a->stride, count - item);
+            tn_place_rows(&to, l->stride, count - item);
         }
         streams &= count - item >= LANES;
         memory.input = prefetches ? (const char *)input + lead : NULL;
         vec matrix[MAX_SIZE];
-        load_matrix(matrix, opaque(input), &from, n * n);
+        load_matrix(matrix, tn_opaque(input), &from, n * n);
         failed |= factor_matrix(matrix, info + item, &memory, n, upper);
-        store_matrix(opaque(streams ? (real *)stage : output), &to, matrix, n * n);
+        store_matrix(tn_opaque(streams ? (real *)stage : output), &to, matrix, n * n);
         memory.unwritten = streams ? (char *)output : NULL;
     }
     if (memory.unwritten)

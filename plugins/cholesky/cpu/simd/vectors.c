@@ -3,7 +3,7 @@
  * Each element of a triangle is used once, so it goes from the caller's memory to the arithmetic
  * without being stored. The lines in memory are either equations, which take a dot product with
  * what is known, or the coefficients of one unknown, which are subtracted from what is not. */
-#include "interleave.h"
+#include "build.h"
 #include "variants.h"
 
 enum { BAND = 4 };
@@ -12,7 +12,7 @@ enum { BAND = 4 };
  * end: `direction` is then -1, and the unknowns run backwards too. */
 typedef struct lines {
     const real *first;
-    const lane_rows *rows;
+    const tn_lane_rows *rows;
     int64_t n;
     int direction;
     bool unit_diagonal;
@@ -21,79 +21,79 @@ typedef struct lines {
     const char **ahead; /* The next line to prefetch; NULL for none. */
 } lines;
 
-static ALWAYS_INLINE const real *place(const lines *system, int64_t line, int64_t index)
+TN_INLINE const real *place(const lines *system, int64_t line, int64_t index)
 {
-    return opaque(system->first + system->direction * (line * system->n + index));
+    return tn_opaque(system->first + system->direction * (line * system->n + index));
 }
 
-static ALWAYS_INLINE vec *unknown(const lines *system, int64_t index)
+TN_INLINE vec *unknown(const lines *system, int64_t index)
 {
     return system->x + system->direction * index;
 }
 
-static ALWAYS_INLINE vec read_one(const lines *system, int64_t line, int64_t index)
+TN_INLINE vec read_one(const lines *system, int64_t line, int64_t index)
 {
-    return gather_one(place(system, line, index), system->rows);
+    return tn_gather_one(place(system, line, index), system->rows);
 }
 
-static ALWAYS_INLINE void read_four(vec values[4], const lines *system, int64_t line, int64_t start)
+TN_INLINE void read_four(vec values[4], const lines *system, int64_t line, int64_t start)
 {
     bool forward = system->direction > 0;
     if (*system->ahead) {
         /* The next group's squares are twice what is read of these. */
-        prefetch_bytes(*system->ahead, 8 * sizeof(vec));
+        tn_prefetch(*system->ahead, 8 * sizeof(vec));
         *system->ahead += 8 * sizeof(vec);
     }
     vec stored[4];
-    gather_four(stored, place(system, line, forward ? start : start + 3), system->rows);
-    UNROLLED
+    tn_gather_four(stored, place(system, line, forward ? start : start + 3), system->rows);
+    TN_UNROLLED
     for (int index = 0; index < 4; index++)
         values[index] = stored[forward ? index : 3 - index];
 }
 
 /* The reciprocal does not have to wait for `value`. */
-static ALWAYS_INLINE vec divide(const lines *system, vec value, vec pivot)
+TN_INLINE vec divide(const lines *system, vec value, vec pivot)
 {
     if (system->unit_diagonal)
         return value;
     vec quotient = value * (1 / pivot);
-    if (__builtin_expect(!any(is_subnormal(pivot)), true))
+    if (__builtin_expect(!tn_any(is_subnormal(pivot)), true))
         return quotient;
     *system->singular |= (mask)(pivot == 0);
-    return select_lanes(is_subnormal(pivot), value / pivot, quotient);
+    return tn_select(is_subnormal(pivot), value / pivot, quotient);
 }
 
 /* Subtracts from `count` unknowns their lines' products with the first `known`. */
-static ALWAYS_INLINE void subtract_dots(vec *values, const lines *system, int64_t first, int count,
-                                        int64_t known)
+TN_INLINE void subtract_dots(vec *values, const lines *system, int64_t first, int count,
+                             int64_t known)
 {
     vec sums[BAND] = {0};
     for (int64_t start = 0; start < known; start += 4) {
-        UNROLLED
+        TN_UNROLLED
         for (int line = 0; line < count; line++) {
             vec coefficients[4];
             read_four(coefficients, system, first + line, start);
-            UNROLLED
+            TN_UNROLLED
             for (int index = 0; index < 4; index++)
                 sums[line] += coefficients[index] * *unknown(system, start + index);
         }
     }
-    UNROLLED
+    TN_UNROLLED
     for (int line = 0; line < count; line++)
         values[line] = *unknown(system, first + line) - sums[line];
 }
 
-static ALWAYS_INLINE void solve_by_dots(const lines *system)
+TN_INLINE void solve_by_dots(const lines *system)
 {
     int64_t whole = system->n - system->n % BAND;
     vec values[BAND];
     for (int64_t first = 0; first < whole; first += BAND) {
         subtract_dots(values, system, first, BAND, first);
-        UNROLLED
+        TN_UNROLLED
         for (int line = 0; line < BAND; line++) {
             vec coefficients[4];
             read_four(coefficients, system, first + line, first);
-            UNROLLED
+            TN_UNROLLED
             for (int index = 0; index < line; index++)
                 values[line] -= coefficients[index] * values[index];
             values[line] = divide(system, values[line], coefficients[line]);
@@ -109,26 +109,26 @@ static ALWAYS_INLINE void solve_by_dots(const lines *system)
 }
 
 /* Subtracts `count` lines, times `values`, from the first `left` unknowns. */
-static ALWAYS_INLINE void subtract_multiples(const vec *values, const lines *system, int64_t first,
-                                             int count, int64_t left)
+TN_INLINE void subtract_multiples(const vec *values, const lines *system, int64_t first, int count,
+                                  int64_t left)
 {
     for (int64_t start = left - 4; start >= 0; start -= 4) {
         vec sums[4] = {0};
-        UNROLLED
+        TN_UNROLLED
         for (int line = count - 1; line >= 0; line--) {
             vec coefficients[4];
             read_four(coefficients, system, first + line, start);
-            UNROLLED
+            TN_UNROLLED
             for (int index = 0; index < 4; index++)
                 sums[index] += coefficients[index] * values[line];
         }
-        UNROLLED
+        TN_UNROLLED
         for (int index = 0; index < 4; index++)
             *unknown(system, start + index) -= sums[index];
     }
 }
 
-static ALWAYS_INLINE void solve_by_multiples(const lines *system)
+TN_INLINE void solve_by_multiples(const lines *system)
 {
     int64_t whole = system->n - system->n % BAND;
     vec values[BAND];
@@ -140,16 +140,16 @@ static ALWAYS_INLINE void solve_by_multiples(const lines *system)
         subtract_multiples(values, system, line, 1, whole);
     }
     for (int64_t first = whole - BAND; first >= 0; first -= BAND) {
-        UNROLLED
+        TN_UNROLLED
         for (int line = 0; line < BAND; line++)
             values[line] = *unknown(system, first + line);
-        UNROLLED
+        TN_UNROLLED
         for (int line = BAND - 1; line >= 0; line--) {
             vec coefficients[4];
             read_four(coefficients, system, first + line, first);
             values[line] = divide(system, values[line], coefficients[line]);
             *unknown(system, first + line) = values[line];
-            UNROLLED
+            TN_UNROLLED
             for (int index = 0; index < line; index++)
                 values[index] -= coefficients[index] * values[line];
         }
@@ -157,7 +157,7 @@ static ALWAYS_INLINE void solve_by_multiples(const lines *system)
     }
 }
 
-static ALWAYS_INLINE void solve_lines(const lines *system, bool are_equations)
+TN_INLINE void solve_lines(const lines *system, bool are_equations)
 {
     if (are_equations)
         solve_by_dots(system);
@@ -165,7 +165,7 @@ static ALWAYS_INLINE void solve_lines(const lines *system, bool are_equations)
         solve_by_multiples(system);
 }
 
-static ALWAYS_INLINE void sweep_lines(lines system, la_sweep sweep, bool upper)
+TN_INLINE void sweep_lines(lines system, la_sweep sweep, bool upper)
 {
     if (upper) {
         system.first += system.n * system.n - 1;
@@ -199,18 +199,18 @@ static void solve_vectors(la_worker *worker, const la_items *l, la_sweep sweep, 
     vec unknowns[LA_LANES_ORDER];
     mask singular = {0};
     bool prefetches = worker->residence != LA_IN_CACHE && l->stride == n * n;
-    lane_rows matrices;
-    lane_rows from;
-    lane_rows to;
-    place_rows(&matrices, l->stride, LANES);
-    place_rows(&from, b->stride, LANES);
-    place_rows(&to, x->stride, LANES);
+    tn_lane_rows matrices;
+    tn_lane_rows from;
+    tn_lane_rows to;
+    tn_place_rows(&matrices, l->stride, LANES);
+    tn_place_rows(&from, b->stride, LANES);
+    tn_place_rows(&to, x->stride, LANES);
     for (int64_t item = 0; item < l->count; item += LANES) {
         int64_t left = l->count - item;
         if (left < LANES) {
-            place_rows(&matrices, l->stride, left);
-            place_rows(&from, b->stride, left);
-            place_rows(&to, x->stride, left);
+            tn_place_rows(&matrices, l->stride, left);
+            tn_place_rows(&from, b->stride, left);
+            tn_place_rows(&to, x->stride, left);
         }
         const real *first = (const real *)l->first.data + item * l->stride;
         const char *ahead =
@@ -223,15 +223,15 @@ static void solve_vectors(la_worker *worker, const la_items *l, la_sweep sweep, 
                         .x = unknowns,
                         .singular = &singular,
                         .ahead = &ahead};
-        interleave((real *)unknowns, LANES, (const real *)b->first.data + item * b->stride, &from,
-                   n);
+        tn_interleave((real *)unknowns, LANES, (const real *)b->first.data + item * b->stride,
+                      &from, n);
         if (l->first.column_stride == 1)
             sweep_lines(system, sweep, false);
         else
             sweep_lines(system, sweep, true);
-        deinterleave((real *)x->first.data + item * x->stride, &to, unknowns, 1, n);
+        tn_deinterleave((real *)x->first.data + item * x->stride, &to, unknowns, 1, n);
     }
-    worker->failed = any(singular);
+    worker->failed = tn_any(singular);
     if (worker->failed)
         find_zeros(l, worker->info);
 }

@@ -124,6 +124,46 @@ TN_INLINE bool tn_any(tn_mask lanes)
 #endif
 }
 
+#if TN_BYTES && TN_BITS == 64
+/* These two treat a vector as bytes, so they serve lanes of any size. */
+
+/** Moves the `bytes` bytes that follow the first `bytes`, a power of two, to the start. The rest is
+ * arbitrary. */
+#define tn_shift_down TN_VARIANT(tn_shift_down)
+TN_INLINE tn_bits tn_shift_down(tn_bits vector, int64_t bytes)
+{
+    if (bytes < 8)
+        return vector >> (tn_unsigned)(8 * bytes);
+#if TN_BYTES == 64
+    if (bytes == 32)
+        return __builtin_shufflevector(vector, vector, 4, 5, 6, 7, 0, 1, 2, 3);
+    if (bytes == 16)
+        return __builtin_shufflevector(vector, vector, 2, 3, 0, 1, 6, 7, 4, 5);
+    return __builtin_shufflevector(vector, vector, 1, 0, 3, 2, 5, 4, 7, 6);
+#elif TN_BYTES == 32
+    if (bytes == 16)
+        return __builtin_shufflevector(vector, vector, 2, 3, 0, 1);
+    return __builtin_shufflevector(vector, vector, 1, 0, 3, 2);
+#else
+    return __builtin_shufflevector(vector, vector, 1, 0);
+#endif
+}
+
+#define tn_any_bit TN_VARIANT(tn_any_bit)
+TN_INLINE bool tn_any_bit(tn_bits vector)
+{
+#if defined(__x86_64__) && TN_BYTES == 32
+    typedef long long words __attribute__((vector_size(32)));
+    return !__builtin_ia32_ptestz256((words)vector, (words)vector);
+#else
+    TN_UNROLLED
+    for (int64_t bytes = TN_BYTES / 2; bytes >= 8; bytes /= 2)
+        vector |= tn_shift_down(vector, bytes);
+    return vector[0] != 0;
+#endif
+}
+#endif
+
 /* tn_to_bits and tn_from_bits keep the bits. tn_to_integers and tn_from_integers keep the value:
  * the first rounds towards zero, and needs a number that a tn_integer can hold. */
 #define tn_to_bits TN_VARIANT(tn_to_bits)
