@@ -241,6 +241,15 @@ static void mirror(const la_matrix *matrix)
     mirror_columns(matrix, 0, matrix->columns);
 }
 
+static void set_identity_rows(const void *data, int64_t begin, int64_t end, char *buffer)
+{
+    (void)buffer;
+    const la_matrix *panel = data;
+    for (int64_t row = begin; row < end; row++)
+        for (int64_t column = 0; column < panel->columns; column++)
+            *at(panel, row, column) = row == column;
+}
+
 /* From any diagonal element on, the inverse is that of the same corner of L times its adjoint. So
  * each panel of columns is solved only from its diagonal down, in a third of the time. */
 static void invert(la_worker *worker, const la_matrix *l, const la_matrix *inverse)
@@ -249,13 +258,14 @@ static void invert(la_worker *worker, const la_matrix *l, const la_matrix *inver
     int64_t n = l->rows;
     int64_t width = la_min(la_round_up(la_pieces(n, PANELS), SOLVE_LEAF), MAX_PANEL);
     check_diagonal(worker, l);
-    for (int64_t first = 0; first < n && worker->status == TN_OK; first += width) {
+    for (int64_t first = 0; first < n; first += width) {
         la_matrix corner = slice(l, first, first, n - first, n - first);
         la_matrix panel = slice(inverse, first, first, n - first, la_min(width, n - first));
-        for (int64_t row = 0; row < panel.rows; row++)
-            for (int64_t column = 0; column < panel.columns; column++)
-                *at(&panel, row, column) = row == column;
+        /* The first panel faults in the pages of whole rows, which takes longer than to fill it. */
+        la_spread(worker, panel.rows, MOVING_WORK * PARTS * n, set_identity_rows, &panel);
         substitute_twice(worker, &corner, &panel);
+        if (worker->status != TN_OK)
+            return;
         for (int64_t row = 0; row < panel.columns; row++)
             *at(&panel, row, row) = RE(*at(&panel, row, row));
         mirror_columns(inverse, first, first + panel.columns);
