@@ -68,6 +68,7 @@ class Handles(Program):
 
     def __init__(self) -> None:
         self._interposes = True
+        self._updated_arrays: dict[Hashable, Any] = {}
         self._memories: dict[int, _Memory] = {}
         self._views: dict[int, _View] = {}
         self._numbers: dict[int, Value] = {}
@@ -186,7 +187,6 @@ class Tracing(Handles):
         self.taken: set[Hashable] = set()
         self.follower = Follower(self.reads, self.taken)
         self._of_array: dict[int, tuple[Any, Value]] = {}
-        self._updated_arrays: dict[Hashable, Any] = {}
 
     def add_input(self, name: str, array: Any) -> Value:
         refuse_matrix(array)
@@ -222,6 +222,8 @@ class Tracing(Handles):
         if isinstance(item, Value):
             return self._refresh(item)
         if not is_array(item):
+            if isinstance(item, list | tuple):
+                self.reads.use(item)  # NumPy makes one array of it, though the op may hold a part.
             return item
         refuse_matrix(item)
         memory = memory_of(item)

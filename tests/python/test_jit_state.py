@@ -181,6 +181,7 @@ def test_a_weight_that_only_ops_read_changes_without_a_new_trace(body, change):
         ("x * boxes[0].k", "config.k = 4.0"),
         ("x * number.k", "number.k = 4.0"),
         ("x * max([product]).k", "product.k = 4.0"),
+        ("x * tenon.add(W, [W])", "W += 1"),
         ("x * converted", "K = 4.0"),
         ("x[position]", "counts[0] = 1"),
         ("x * m.b + W * (m.b is W)", "m.b = W"),
