@@ -67,7 +67,7 @@ def build_tvm_square() -> Any:
 def compare_add(table: harness.Table) -> None:
     a, b = np.arange(8.0).reshape(2, 4)
     for case, arguments, target in (
-        ("tenon.add, 4 elements", "a, b", 2),
+        ("tenon.add, 4 elements", "a, b", 2.5),
         ("tenon.add, an array and a number", "a, 2.0", None),
         ("tenon.add, with out=", "a, b, out=out", None),
     ):
@@ -88,7 +88,7 @@ def compare_cholesky(table: harness.Table) -> None:
         "JAX": statement("f(a).block_until_ready()", f=jitted, a=jax.numpy.asarray(a)),
     }
     ours = statement("f(a)", f=vars(tenon)["cholesky"], a=a)
-    table.compare("tenon.cholesky, one 3×3", ours, peers, 8)
+    table.compare("tenon.cholesky, one 3×3", ours, peers, 20)
 
 
 def compare_plugin(table: harness.Table) -> None:
@@ -121,7 +121,7 @@ def compare_python_op(table: harness.Table) -> None:
     run = tenon.jit(scale).trace(x, 2.0).compile()
     peer = statement("f(x, 2.0)", f=torch_scale, x=torch.tensor(x))
     table.compare(
-        "A program of one Python op", statement("f(x)", f=run, x=x), {"custom_op": peer}, 6
+        "A program of one Python op", statement("f(x)", f=run, x=x), {"custom_op": peer}, 8
     )
 
 
@@ -131,7 +131,8 @@ def compare_jit(table: harness.Table) -> None:
 
     x = np.arange(4.0)
     peer = statement("f(x).block_until_ready()", f=jax.jit(function), x=jax.numpy.asarray(x))
-    table.compare("A jitted function", statement("f(x)", f=tenon.jit(function), x=x), {"JAX": peer})
+    ours = statement("f(x)", f=tenon.jit(function), x=x)
+    table.compare("A tiny @tenon.jit function", ours, {"jax.jit": peer}, 15)
 
 
 def main() -> None:

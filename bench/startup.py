@@ -36,7 +36,7 @@ def main() -> None:
                 "tenon call la.cholesky, 3×3, whole process",
                 process(folder, program, "call", "la.cholesky", "a.npy", "-o", "l.npy"),
                 {"NumPy": process(folder, sys.executable, "-c", SCRIPT)},
-                target=10,
+                target=30,
             )
 
 

@@ -105,6 +105,18 @@ def test_a_layer_of_the_core_uses_only_those_before_it(root, compiled):
     assert upwards == []
 
 
+def test_a_file_of_the_extension_uses_only_those_before_it(root, compiled):
+    """A header counts as its source. One that has none is held to the order by what it includes."""
+    sources = listed(root / "python/src/meson.build", "extension_sources")
+    order = [Path(name).stem for name in sources]
+    upwards = [
+        (user, used)
+        for user, used in uses_within("python/src", compiled)
+        if used.stem in order and order.index(used.stem) > order.index(user.stem)
+    ]
+    assert upwards == []
+
+
 def test_the_core_names_no_op(build, run_tenon):
     ops = [op["name"] for op in json.loads(run_tenon("list", "--json").stdout)["ops"]]
     core = (build / "core/libtenon.so").read_bytes()

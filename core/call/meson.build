@@ -6,7 +6,6 @@ core_sources += files(
   'invoke.c',
   'layout.c',
   'memory.c',
-  'repeat.c',
   'signature.c',
   'transfer.c',
 )

@@ -114,8 +114,8 @@ static tn_status fill_op(tn_entry *entry, const void *given, tn_registrar *regis
     TN_TRY(own(entry, &op->def.schema, NULL, error));
     TN_TRY(own(entry, &op->def.doc, "", error));
     TN_TRY(own(entry, &op->def.grad, NULL, error));
-    const uint32_t declared =
-        TN_OP_EFFECTS | TN_OP_CHECKS | TN_OP_CONSTANT | TN_OP_STACKS | TN_OP_WHOLE | TN_OP_OBSOLETE;
+    const uint32_t declared = TN_OP_EFFECTS | TN_OP_CHECKS | TN_OP_CONSTANT | TN_OP_STACKS |
+                              TN_OP_WHOLE | TN_OP_OBSOLETE | TN_OP_RETAINS;
     op->op = (tn_op){
         .size = sizeof op->op,
         .flags = (op->def.flags & declared) | (op->def.infer ? TN_OP_INFERS : 0) |

@@ -58,9 +58,15 @@ static tn_status fill_instance(tn_instance *instance)
                : TN_OK;
 }
 
-static tn_status take_instance(tn_plan *plan, tn_context *context, tn_instance **out_instance)
+/* The idle instances are only a cache, which is why a plan counts as immutable. */
+static tn_instance *swap_idle(const tn_plan *plan, const tn_context *context, tn_instance *instance)
 {
-    tn_instance *instance = atomic_exchange(&plan->idle[context->id], NULL);
+    return atomic_exchange(&((tn_plan *)plan)->idle[context->id], instance);
+}
+
+tn_status tn_instance_take(const tn_plan *plan, tn_context *context, tn_instance **out_instance)
+{
+    tn_instance *instance = swap_idle(plan, context, NULL);
     bool is_new = !instance;
     if (is_new)
         instance = calloc(1, sizeof *instance);
@@ -90,6 +96,13 @@ static tn_status check_input(const tn_value *input, const tn_tensor *tensor, tn_
                         tn_dtype_name(view->dtype), tn_shape_format(view->rank, view->shape).text);
 }
 
+tn_status tn_plan_check_inputs(const tn_plan *plan, tn_tensor *const *inputs, tn_error *error)
+{
+    for (int32_t i = 0; i < plan->program->input_count; i++)
+        TN_TRY(check_input(plan->program->inputs[i], inputs[i], error));
+    return TN_OK;
+}
+
 static tn_status remember_layouts(tn_instance *instance)
 {
     tn_arena_reset(&instance->layout_arena);
@@ -103,9 +116,8 @@ static tn_status remember_layouts(tn_instance *instance)
 
 static tn_status take_inputs(tn_instance *instance, tn_tensor *const *inputs, bool *unsettled)
 {
-    const tn_program *program = instance->plan->program;
-    for (int32_t i = 0; i < program->input_count; i++) {
-        TN_TRY(check_input(program->inputs[i], inputs[i], instance->context->error));
+    TN_TRY(tn_plan_check_inputs(instance->plan, inputs, instance->context->error));
+    for (int32_t i = 0; i < instance->plan->program->input_count; i++) {
         TN_TRY(set_slot(instance, i, inputs[i]));
         *unsettled = *unsettled || !tn_same_layout(&instance->layouts[i],
                                                    instance->slots[TN_FIRST_INPUT_SLOT + i].type);
@@ -242,13 +254,22 @@ static void clean_up(tn_instance *instance, tn_status status)
     }
     if (instance->context->scratch.used > 0)
         tn_arena_reset(&instance->context->scratch);
+    tn_pool_rest(&instance->context->pool);
+}
+
+static tn_status run_steps(tn_instance *instance, bool unsettled, tn_tensor **outputs,
+                           tn_device home)
+{
+    instance->context->pool.limit = INT64_MAX; /* Later steps will want what earlier ones let go. */
+    TN_TRY(tn_instance_run(instance, unsettled));
+    instance->settled_threads = instance->context->options.threads;
+    return hand_over(instance, outputs, home);
 }
 
 static tn_status run(tn_instance *instance, tn_tensor *const *inputs, tn_tensor **outputs)
 {
     const tn_plan *plan = instance->plan;
-    int32_t threads = instance->context->options.threads;
-    bool unsettled = instance->settled_threads != threads;
+    bool unsettled = instance->settled_threads != instance->context->options.threads;
     instance->settled_threads = 0;
     TN_TRY(take_inputs(instance, inputs, &unsettled));
 
@@ -257,14 +278,27 @@ static tn_status run(tn_instance *instance, tn_tensor *const *inputs, tn_tensor 
         if (inputs[i]->view.device.type != TN_CPU)
             home = plan->device;
     choose_targets(instance, inputs, outputs, home);
-    TN_TRY(tn_instance_run(instance, unsettled));
-    instance->settled_threads = threads;
-    return hand_over(instance, outputs, home);
+    return run_steps(instance, unsettled, outputs, home);
 }
 
-tn_status tn_plan_run(const tn_plan *plan, tn_context *context, tn_tensor *const *inputs,
-                      int32_t input_count, tn_tensor **outputs, int32_t output_count,
-                      tn_error *error)
+tn_status tn_instance_run_lent(tn_instance *instance, tn_context *context,
+                               tn_tensor *const *tensors)
+{
+    const tn_program *program = instance->plan->program;
+    tn_tensor **outputs = (tn_tensor **)tensors + program->input_count;
+    bool unsettled = instance->settled_threads == 0;
+    instance->settled_threads = 0;
+    instance->context = context;
+    tn_instance_lend(instance, tensors);
+    for (int32_t i = 0; i < program->output_count; i++)
+        instance->targets[i] = outputs[i];
+    tn_status status = run_steps(instance, unsettled, outputs, tn_cpu);
+    clean_up(instance, status);
+    return status;
+}
+
+tn_status tn_plan_check_use(const tn_plan *plan, const tn_context *context, int32_t input_count,
+                            int32_t output_count, tn_error *error)
 {
     const tn_program *program = plan->program;
     if (program->runtime != context->runtime)
@@ -273,19 +307,24 @@ tn_status tn_plan_run(const tn_plan *plan, tn_context *context, tn_tensor *const
         return tn_error_set(error, TN_TYPE_ERROR,
                             "the program has %d inputs and %d outputs, but got %d and %d",
                             program->input_count, program->output_count, input_count, output_count);
-    TN_TRY(tn_destinations_check(outputs, output_count, error));
+    return TN_OK;
+}
+
+tn_status tn_plan_run(const tn_plan *plan, tn_context *context, tn_tensor *const *inputs,
+                      int32_t input_count, tn_tensor **outputs, int32_t output_count,
+                      tn_error *error)
+{
+    TN_TRY(tn_plan_check_use(plan, context, input_count, output_count, error));
+    if (output_count > 1)
+        TN_TRY(tn_destinations_check(outputs, output_count, error));
     TN_TRY(tn_context_enter(context, error));
 
-    /* The idle instances are only a cache, which is why a plan counts as immutable. */
-    tn_plan *cache = (tn_plan *)plan;
     tn_instance *instance;
-    tn_status status = take_instance(cache, context, &instance);
+    tn_status status = tn_instance_take(plan, context, &instance);
     if (status == TN_OK) {
-        context->pool.limit = INT64_MAX; /* Later steps will want what earlier ones let go. */
         status = run(instance, inputs, outputs);
         clean_up(instance, status);
-        tn_pool_rest(&context->pool);
-        tn_instance_free(atomic_exchange(&cache->idle[context->id], instance));
+        tn_instance_free(swap_idle(plan, context, instance));
     }
     return tn_context_leave(context, status);
 }

@@ -38,6 +38,34 @@ typedef struct tn_instance {
     tn_arena layout_arena;
 } tn_instance;
 
+/* The checks that a run starts with. */
+TN_NODISCARD tn_status tn_plan_check_use(const tn_plan *plan, const tn_context *context,
+                                         int32_t input_count, int32_t output_count,
+                                         tn_error *error);
+TN_NODISCARD tn_status tn_plan_check_inputs(const tn_plan *plan, tn_tensor *const *inputs,
+                                            tn_error *error);
+
+/** Takes the instance that the plan keeps for `context`, which has been entered, or makes one. */
+TN_NODISCARD tn_status tn_instance_take(const tn_plan *plan, tn_context *context,
+                                        tn_instance **out_instance);
+
+/** Sets the slots of the inputs, which have been checked and are on the plan's device. */
+static inline void tn_instance_lend(tn_instance *instance, tn_tensor *const *inputs)
+{
+    for (int32_t i = 0; i < instance->plan->program->input_count; i++)
+        instance->slots[TN_FIRST_INPUT_SLOT + i] =
+            (tn_slot){inputs[i]->view.data, inputs[i], &inputs[i]->view};
+}
+
+/** Gives each slot its type without running anything, in a plan that computes no attribute. It
+ * stops at a step whose shapes depend on values, and says whether it came to the end. */
+TN_NODISCARD tn_status tn_instance_foresee(tn_instance *instance, bool *out_is_fixed);
+
+/** Runs the plan, in a context that has been entered, on its inputs and then its outputs. Those are
+ * laid out as in every earlier run since it was foreseen, and an output overlaps nothing. */
+TN_NODISCARD tn_status tn_instance_run_lent(tn_instance *instance, tn_context *context,
+                                            tn_tensor *const *tensors);
+
 /** Runs every step, once the slots of the inputs and constants are set. With `unsettled`, it checks
  * each binding first. */
 TN_NODISCARD tn_status tn_instance_run(tn_instance *instance, bool unsettled);

@@ -209,6 +209,22 @@ __attribute__((noinline)) static tn_status run_unsettled(tn_instance *instance, 
     return TN_OK;
 }
 
+tn_status tn_instance_foresee(tn_instance *instance, bool *out_is_fixed)
+{
+    const tn_plan *plan = instance->plan;
+    recent_bindings recent = {0};
+    /* With no memory in the slots, their alignment is a guess, which the first run will check. */
+    instance->settled_threads = 0;
+    *out_is_fixed = true;
+    for (int32_t i = 0; *out_is_fixed && i < plan->step_count; i++) {
+        tn_status status = update_binding(instance, i, &recent);
+        if (status != TN_OK)
+            return fail_at(instance, &plan->steps[i], status);
+        *out_is_fixed = !instance->bound[i]->reshapes;
+    }
+    return TN_OK;
+}
+
 /* Most steps call a kernel directly, for one result that goes in an idle buffer. This takes that
  * buffer, or returns NULL for any other step. */
 static inline tn_tensor *take_plain_result(tn_context *context, const tn_step *step,

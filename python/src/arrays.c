@@ -1,6 +1,5 @@
 /* Arrays in and out. NumPy's go through its C API and torch's through DLPack's exchange API, which
  * are the quick ways; any other array goes through `__dlpack__` or the buffer protocol. */
-#define TN_PY_IMPORTS_NUMPY
 #include "arrays.h"
 
 #include "dtypes.h"
@@ -256,30 +255,6 @@ tn_tensor *tn_py_import_as(PyObject *object, tn_dtype dtype, uint32_t flags, tn_
                             flags, origin);
 }
 
-PyObject *tn_py_to_numpy(tn_tensor *tensor, const tn_view *view, bool writable)
-{
-    PyObject *owner = tn_py_tensor_new(tensor, NULL);
-    PyArray_Descr *descr = owner ? tn_py_descr(view->dtype) : NULL;
-    if (!descr) {
-        Py_XDECREF(owner);
-        return NULL;
-    }
-
-    npy_intp strides[TN_MAX_RANK];
-    for (int32_t axis = 0; axis < view->rank; axis++)
-        strides[axis] = view->strides[axis] * tn_dtype_size(view->dtype);
-
-    /* Given no data, as for an empty tensor, NumPy would allocate and misread the flags. */
-    void *data = view->data ? view->data : owner;
-    PyObject *array = PyArray_NewFromDescr(&PyArray_Type, descr, view->rank, view->shape, strides,
-                                           data, writable ? NPY_ARRAY_WRITEABLE : 0, NULL);
-    if (!array)
-        Py_DECREF(owner);
-    else if (PyArray_SetBaseObject((PyArrayObject *)array, owner) < 0)
-        Py_CLEAR(array);
-    return array;
-}
-
 static PyObject *hand_over(tn_dlpack_tensor *managed, const tn_dlpack_exchange *exchange)
 {
     void *array = NULL;
@@ -344,10 +319,4 @@ PyObject *tn_py_export(tn_tensor *tensor, const tn_py_origin *origin)
     if (own && origin->is_torch)
         return tn_py_hook("torch_tensor", "(N)", own);
     return own ? tn_py_hook("array_like", "(NO)", own, origin->producer) : NULL;
-}
-
-bool tn_py_add_arrays(PyObject *Py_UNUSED(module))
-{
-    import_array1(false);
-    return true;
 }

@@ -1,5 +1,4 @@
-/* Attributes as Python objects, for schemas' defaults and for the arguments of Python ops. */
-#include "call.h"
+#include "attributes.h"
 
 #include "dtypes.h"
 #include "tensor.h"

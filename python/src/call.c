@@ -7,6 +7,9 @@
 #include "shortcut.h"
 #include "views.h"
 
+enum { SHORTCUT_BITS = 10 };
+static tn_py_slot shortcuts[1U << SHORTCUT_BITS];
+
 static PyObject *intern_keywords(const tn_op *op)
 {
     PyObject *keywords = PyTuple_New(op->param_count + 1);
@@ -49,10 +52,7 @@ static const tn_op *resolve_again(tn_py_binding *binding, uint64_t generation)
         Py_XSETREF(binding->keywords, keywords);
         binding->op = op;
         binding->caller = binding->is_torch_kernel ? TN_PY_TORCH_KERNEL : caller_of(op);
-
-        /* A view outlives its call, and a Python op should get its arguments without a copy. */
-        binding->is_python = strcmp(op->plugin, "pyop") == 0;
-        binding->import_flags = (op->flags & TN_OP_VIEW) || binding->is_python ? TN_PY_KEEP : 0;
+        binding->import_flags = op->flags & (TN_OP_VIEW | TN_OP_RETAINS) ? TN_PY_KEEP : 0;
     }
     binding->generation = generation;
     return op;
@@ -107,6 +107,29 @@ static bool match_keywords(tn_py_call *call, PyObject *keywords, PyObject *names
     return true;
 }
 
+static tn_py_slot *find_slot(tn_py_call *call, tn_py_key *key)
+{
+    return tn_py_key_of_op(key, call) ? &shortcuts[tn_py_key_place(key, SHORTCUT_BITS)] : NULL;
+}
+
+static bool take_shortcut(tn_py_call *call)
+{
+    tn_py_key key;
+    tn_py_slot *slot = find_slot(call, &key);
+    return slot && tn_py_shortcut_take(slot, &key, &call->returned, &call->recurs);
+}
+
+/* `window` is that of a view that the call made, or NULL. */
+static void learn_shortcut(tn_py_call *call, const tn_py_window *window)
+{
+    tn_py_key key;
+    tn_py_slot *slot = find_slot(call, &key);
+    if (slot && window)
+        tn_py_shortcut_learn_view(slot, &key, window);
+    else if (slot)
+        tn_py_shortcut_learn_op(slot, &key, call->op, call->args);
+}
+
 bool tn_py_call_begin(tn_py_call *call, tn_py_binding *binding, PyObject *const *args,
                       Py_ssize_t count, PyObject *keywords)
 {
@@ -138,7 +161,7 @@ bool tn_py_call_begin(tn_py_call *call, tn_py_binding *binding, PyObject *const 
     if (keywords && !match_keywords(call, binding->keywords, keywords, args + count, count))
         return false;
 
-    return call->program || binding->is_python || !tn_py_shortcut_take(call);
+    return call->program || (op->flags & TN_OP_RETAINS) || !take_shortcut(call);
 }
 
 /* An operand that was updated in place comes back as the caller's own object. */
@@ -173,7 +196,7 @@ static PyObject *export_view(tn_py_call *call, tn_py_results *results)
         !tn_py_find_window(call, tn_tensor_view(results->tensors[0]), &window))
         return tn_py_results_export(results, false, &call->origin);
     if (call->recurs)
-        tn_py_shortcut_learn(call, &window);
+        learn_shortcut(call, &window);
     call->recurs = false;
     return tn_py_view_through(&window, call->given[0]);
 }
@@ -237,7 +260,7 @@ PyObject *tn_py_call_end(tn_py_call *call, bool ready)
     if (call->origin.diverted)
         returned = call_through_torch(call);
     else if (returned && call->recurs)
-        tn_py_shortcut_learn(call, NULL);
+        learn_shortcut(call, NULL);
 
     for (int32_t i = 0; i < call->cast_count; i++) {
         if (call->args[i].kind == TN_ARG_TENSOR)

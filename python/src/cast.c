@@ -2,8 +2,9 @@
  *
  * A reader here fails with no exception when the object is of the wrong type; `cast_with` then says
  * which type was expected. The core checks the rest: shapes, dtypes and ranges. */
-#include "call.h"
+#include "cast.h"
 
+#include "attributes.h"
 #include "dtypes.h"
 #include "program.h"
 #include "tensor.h"

@@ -3,7 +3,7 @@
 #ifndef TENON_PYTHON_DLPACK_H
 #define TENON_PYTHON_DLPACK_H
 
-#include "module.h"
+#include "common.h"
 
 enum { TN_DLPACK_MAJOR = 1, TN_DLPACK_MINOR = 3 };
 enum { TN_DLPACK_READ_ONLY = 1, TN_DLPACK_IS_COPIED = 2 };

@@ -1,4 +1,5 @@
 /* Tenon's dtypes as NumPy's, and back. */
+#define TN_PY_IMPORTS_NUMPY
 #include "dtypes.h"
 
 /* Expands to X(Tenon's dtype, NumPy's type number) for each dtype that both have. */
@@ -91,4 +92,10 @@ tn_dtype tn_py_read_dtype(PyObject *object)
         PyErr_Format(PyExc_TypeError, "Tenon has no dtype %S", descr ? (PyObject *)descr : object);
     Py_XDECREF(descr);
     return dtype;
+}
+
+bool tn_py_import_numpy(void)
+{
+    import_array1(false);
+    return true;
 }

@@ -4,6 +4,9 @@
 
 #include "numpy_api.h"
 
+/** Fetches NumPy's C API, before anything uses it. */
+bool tn_py_import_numpy(void);
+
 /** Tenon's dtype for NumPy's, whatever its byte order; TN_NO_DTYPE, and no exception, if none. */
 tn_dtype tn_py_dtype_of(const PyArray_Descr *descr);
 

@@ -2,11 +2,11 @@
 #include "program.h"
 #include "results.h"
 #include "settings.h"
-#include "tensor.h"
+#include "shortcut.h"
 
 #include <structmember.h>
 
-enum { STACK_SLOTS = 32 };
+enum { STACK_SLOTS = 32, SHORTCUT_BITS = 4 };
 
 typedef struct executable {
     PyObject_HEAD
@@ -17,14 +17,16 @@ typedef struct executable {
     PyObject *positions; /* From each input's name to its index. */
     PyObject *settings;  /* NULL for the default. */
     PyObject *source;    /* For pickling: a copy of the program, the device, kernel and passes. */
+    tn_py_slot shortcuts[1U << SHORTCUT_BITS];
 } executable;
 
 /* One call. `given` and `inputs` have an entry for each input. */
 typedef struct frame {
-    const executable *self;
+    executable *self;
     PyObject **given;
     tn_tensor **inputs;
     int32_t imported;
+    bool recurs;
     PyObject *out;
     tn_py_origin origin;
     tn_py_results results;
@@ -98,6 +100,30 @@ static bool run_plan(frame *call)
     return tn_py_run_end(run, status, &error);
 }
 
+static tn_py_slot *find_slot(frame *call, tn_py_key *key)
+{
+    executable *self = call->self;
+    if (!tn_py_key_of_plan(key, call->given, self->input_count, call->out, self->settings,
+                           &call->origin))
+        return NULL;
+    return &self->shortcuts[tn_py_key_place(key, SHORTCUT_BITS)];
+}
+
+static bool take_shortcut(frame *call, PyObject **returned)
+{
+    tn_py_key key;
+    tn_py_slot *slot = find_slot(call, &key);
+    return slot && tn_py_shortcut_take(slot, &key, returned, &call->recurs);
+}
+
+static void learn_shortcut(frame *call)
+{
+    tn_py_key key;
+    tn_py_slot *slot = find_slot(call, &key);
+    if (slot)
+        tn_py_shortcut_learn_plan(slot, &key, call->self->plan, call->inputs, call->imported);
+}
+
 static PyObject *import_and_run(frame *call)
 {
     while (call->imported < call->self->input_count && import_input(call, call->imported))
@@ -110,6 +136,8 @@ static PyObject *import_and_run(frame *call)
             returned = tn_py_results_export(&call->results, false, &call->origin);
         tn_py_results_release(&call->results);
     }
+    if (returned && call->recurs)
+        learn_shortcut(call);
     for (int32_t i = 0; i < call->imported; i++)
         tn_tensor_release(call->inputs[i]);
     return returned;
@@ -118,7 +146,7 @@ static PyObject *import_and_run(frame *call)
 static PyObject *executable_call(PyObject *object, PyObject *const *args, size_t count,
                                  PyObject *keywords)
 {
-    const executable *self = (const executable *)object;
+    executable *self = (executable *)object;
     size_t total = (size_t)self->input_count + (size_t)self->output_count;
     PyObject *few_objects[STACK_SLOTS];
     tn_tensor *few_tensors[STACK_SLOTS];
@@ -131,7 +159,8 @@ static PyObject *executable_call(PyObject *object, PyObject *const *args, size_t
         frame call = {.self = self, .given = objects, .inputs = tensors};
         call.results = (tn_py_results){self->output_count, tensors + self->input_count,
                                        objects + self->input_count};
-        if (match(&call, args, PyVectorcall_NARGS(count), keywords))
+        if (match(&call, args, PyVectorcall_NARGS(count), keywords) &&
+            !take_shortcut(&call, &returned))
             returned = import_and_run(&call);
     } else {
         PyErr_NoMemory();
@@ -202,6 +231,8 @@ static PyObject *executable_new(PyTypeObject *type, PyObject *args, PyObject *Py
 static void executable_dealloc(PyObject *object)
 {
     executable *self = (executable *)object;
+    for (size_t i = 0; i < Py_ARRAY_LENGTH(self->shortcuts); i++)
+        tn_py_shortcut_forget(&self->shortcuts[i]);
     tn_plan_release(self->plan);
     Py_XDECREF(self->positions);
     Py_XDECREF(self->settings);

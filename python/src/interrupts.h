@@ -2,7 +2,7 @@
 #ifndef TENON_PYTHON_INTERRUPTS_H
 #define TENON_PYTHON_INTERRUPTS_H
 
-#include "module.h"
+#include "common.h"
 
 /** Makes SIGINT cancel `context`, and says whether it did. It does so on the main thread, while
  * SIGINT would raise KeyboardInterrupt and no outer call has asked already. It sets no exception.

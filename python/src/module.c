@@ -1,26 +1,8 @@
-/* The module `tenon._core`: its start, its runtime, and its way back into the package. */
-#include "module.h"
+/* The module `tenon._core`: its start, and that of its runtime. */
+#include "common.h"
 
+#include "dtypes.h"
 #include "static_op_function.h"
-
-tn_runtime *tn_py_runtime;
-
-PyObject *tn_py_hook(const char *name, const char *format, ...)
-{
-    static PyObject *hooks;
-    if (!hooks && !(hooks = PyImport_ImportModule("tenon._hooks")))
-        return NULL;
-
-    va_list values;
-    va_start(values, format);
-    PyObject *arguments = Py_VaBuildValue(format, values);
-    va_end(values);
-    PyObject *function = arguments ? PyObject_GetAttrString(hooks, name) : NULL;
-    PyObject *result = function ? PyObject_CallObject(function, arguments) : NULL;
-    Py_XDECREF(function);
-    Py_XDECREF(arguments);
-    return result;
-}
 
 static PyObject *start(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
 {
@@ -108,7 +90,7 @@ PyMODINIT_FUNC PyInit__core(void)
 
     PyObject *module = PyModule_Create(&definition);
     if (module && PyModule_AddStringConstant(module, "version", tn_version()) == 0 &&
-        tn_py_add_arrays(module) && tn_py_add_tensor(module) && tn_py_add_variables(module) &&
+        tn_py_import_numpy() && tn_py_add_tensor(module) && tn_py_add_variables(module) &&
         tn_py_add_settings(module) && tn_py_add_interrupts(module) && tn_py_add_op(module) &&
         tn_py_add_registry(module) && tn_py_add_program(module) && tn_py_add_executable(module) &&
         tn_py_add_signatures(module) && tn_py_add_replay(module) &&

@@ -2,6 +2,7 @@
 #include "program.h"
 
 #include "dtypes.h"
+#include "variables.h"
 
 #include <structmember.h>
 

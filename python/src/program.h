@@ -2,7 +2,7 @@
 #ifndef TENON_PYTHON_PROGRAM_H
 #define TENON_PYTHON_PROGRAM_H
 
-#include "module.h"
+#include "common.h"
 
 typedef struct tn_py_program {
     PyObject_HEAD

@@ -3,7 +3,7 @@
  * or without the GIL, under a host in Python or in C. */
 #include "python_operator.h"
 
-#include "call.h"
+#include "attributes.h"
 #include "dtypes.h"
 #include "program.h"
 #include "python_result.h"
@@ -263,7 +263,7 @@ static PyObject *define(PyObject *Py_UNUSED(module), PyObject *args)
     *op = given;
     /* We cannot see what a Python function does, so it has effects unless its author says not.
      * In slices it would take the GIL for each, on threads that the GIL's holder may wait for. */
-    op->op.flags = TN_OP_WHOLE | (is_pure ? 0 : TN_OP_EFFECTS);
+    op->op.flags = TN_OP_WHOLE | TN_OP_RETAINS | (is_pure ? 0 : TN_OP_EFFECTS);
     op->op.infer = infers ? infer : NULL;
     op->op.data = op;
     op->op.retire = retire;

@@ -2,7 +2,7 @@
 #ifndef TENON_PYTHON_PYTHON_RESULT_H
 #define TENON_PYTHON_PYTHON_RESULT_H
 
-#include "module.h"
+#include "common.h"
 
 #include <tenon/call.h>
 

@@ -1,6 +1,5 @@
 /* What the runtime holds, as plain tuples. tenon._schema gives their fields names. */
-#include "call.h"
-
+#include "attributes.h"
 #include "dtypes.h"
 
 typedef PyObject *(*describer)(const void *item);

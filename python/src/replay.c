@@ -2,6 +2,7 @@
  *
  * A trace is a _Trace of tenon._jit, and a check is a Check of tenon._reads. */
 #include "program.h"
+#include "signature.h"
 
 #include <structmember.h>
 

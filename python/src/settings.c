@@ -5,19 +5,9 @@
 #include "settings.h"
 
 #include "interrupts.h"
-#include "tensor.h"
 #include "torch.h"
-
-typedef struct tn_py_settings {
-    PyObject_HEAD
-    tn_context_options options;
-    tn_trace *trace;
-    PyObject *chosen;    /* The keywords that made it, which keep what the fields above point to. */
-    tn_py_run *idle[2];  /* Those without an `allocator`, and those with one. */
-    tn_context *lasting; /* Once it has been looked up. */
-    struct tn_py_settings *limited; /* The same with torch's count of threads, once needed. */
-    bool is_limited;
-} tn_py_settings;
+#include "trace.h"
+#include "variables.h"
 
 static PyObject *current_settings; /* A ContextVar. */
 static PyObject *default_settings;
@@ -109,51 +99,15 @@ static tn_py_settings *limit_to_torch(tn_py_settings *settings)
     return limited;
 }
 
-static bool same_choice(const tn_context_options *a, const tn_context_options *b)
+tn_py_settings *tn_py_find_settings(PyObject *defaults, const tn_py_origin *origin)
 {
-    bool same_kernel =
-        a->kernel && b->kernel ? strcmp(a->kernel, b->kernel) == 0 : a->kernel == b->kernel;
-    return same_kernel && a->threads == b->threads && a->memory_cap == b->memory_cap &&
-           a->device.type == b->device.type && a->device.index == b->device.index;
-}
-
-/* Each `with` makes new settings, so those that choose alike have to find one another's context. */
-static tn_context *find_lasting_context(const tn_py_settings *settings)
-{
-    static struct {
-        tn_context_options options;
-        tn_context *context;
-    } lasting[16];
-
-    /* The first is for the default, however many others come before it. */
-    size_t first = (const PyObject *)settings != default_settings;
-    for (size_t i = first; i < Py_ARRAY_LENGTH(lasting); i++) {
-        if (!lasting[i].context) {
-            lasting[i].options = settings->options;
-            lasting[i].options.before_large = NULL;
-            if (tn_context_create(tn_py_runtime, &lasting[i].options, &lasting[i].context, NULL) !=
-                TN_OK)
-                return NULL;
-            Py_INCREF(settings->chosen); /* It holds the kernel's name. */
-        }
-        if (same_choice(&lasting[i].options, &settings->options))
-            return lasting[i].context;
-    }
-    return NULL;
-}
-
-tn_context *tn_py_lasting_context(const tn_py_origin *origin)
-{
-    tn_py_settings *settings = (tn_py_settings *)chosen_settings();
-    if (origin->is_torch)
-        settings = limit_to_torch(settings);
-    if (!settings) {
-        PyErr_Clear();
+    PyObject *chosen = chosen_settings();
+    if (defaults && chosen != default_settings)
         return NULL;
-    }
-    if (!settings->lasting && !settings->trace)
-        settings->lasting = find_lasting_context(settings);
-    return settings->lasting;
+    tn_py_settings *settings = (tn_py_settings *)(defaults ? defaults : chosen);
+    if (origin->is_torch && !(settings = limit_to_torch(settings)))
+        PyErr_Clear();
+    return settings;
 }
 
 static PyObject *settings_in_force(PyObject *defaults)
@@ -164,28 +118,35 @@ static PyObject *settings_in_force(PyObject *defaults)
     return defaults ? tn_py_hook("combine_settings", "(OO)", defaults, chosen) : Py_NewRef(chosen);
 }
 
-static inline tn_py_run *begin(PyObject *defaults, void *stream,
-                               const tn_dlpack_exchange *allocator, bool is_torch)
+static inline tn_py_run *take_run(tn_py_settings *settings, void *stream,
+                                  const tn_dlpack_exchange *allocator)
 {
-    PyObject *chosen = settings_in_force(defaults);
-    if (chosen && is_torch)
-        Py_SETREF(chosen, Py_XNewRef((PyObject *)limit_to_torch((tn_py_settings *)chosen)));
-    if (!chosen)
-        return NULL;
-
-    tn_py_settings *settings = (tn_py_settings *)chosen;
     tn_py_run **idle = &settings->idle[allocator != NULL];
     tn_py_run *run = *idle ? *idle : create_run(settings, allocator != NULL);
-    if (!run) {
-        Py_DECREF(chosen);
+    if (!run)
         return NULL;
-    }
+    Py_INCREF(settings);
     *idle = run->next_idle;
     run->allocator = allocator;
     if (run->stream != stream) {
         run->stream = stream;
         tn_context_set_stream(run->context, stream);
     }
+    return run;
+}
+
+tn_py_run *tn_py_run_begin_with(tn_py_settings *settings)
+{
+    return take_run(settings, NULL, NULL);
+}
+
+static inline tn_py_run *begin(PyObject *defaults, void *stream,
+                               const tn_dlpack_exchange *allocator, bool is_torch)
+{
+    tn_py_settings *chosen = (tn_py_settings *)settings_in_force(defaults);
+    tn_py_settings *settings = chosen && is_torch ? limit_to_torch(chosen) : chosen;
+    tn_py_run *run = settings ? take_run(settings, stream, allocator) : NULL;
+    Py_XDECREF(chosen);
     return run;
 }
 
@@ -307,6 +268,9 @@ bool tn_py_add_settings(PyObject *module)
     const char *threads = getenv("TENON_NUM_THREADS");
     environment_sets_threads = threads && *threads;
     default_settings = PyObject_CallNoArgs((PyObject *)&tn_py_settings_type);
-    current_settings = default_settings ? PyContextVar_New("tenon.options", NULL) : NULL;
+    if (!default_settings)
+        return false;
+    ((tn_py_settings *)default_settings)->is_default = true;
+    current_settings = PyContextVar_New("tenon.options", NULL);
     return PyModule_AddObjectRef(module, "current_settings", current_settings) == 0;
 }

@@ -1,17 +1,32 @@
-/* The shortcut for a small call whose layouts and attributes have been seen before. */
+/* The shortcut for a small call, of an op or of a plan, whose key has been seen before.
+ *
+ * Each key has one slot in a table: all ops share one, and each plan has its own. */
 #ifndef TENON_PYTHON_SHORTCUT_H
 #define TENON_PYTHON_SHORTCUT_H
 
-#include "views.h"
+#include "key.h"
+#include "window.h"
 
-/** Makes an eager call, whose arguments have been matched, if it is one that is known.
- *
- * Returns whether it did; `call->returned` is then the result, or NULL with an exception. Otherwise
- * it may set `call->recurs`, and sets no exception. */
-bool tn_py_shortcut_take(tn_py_call *call);
+/** It starts zeroed. */
+typedef struct tn_py_slot {
+    struct tn_py_shortcut *known;
+    uint64_t last_miss;
+} tn_py_slot;
 
-/** Prepares the shortcut for a call that `recurs`, and has just succeeded. It sets no exception.
- * `window` is that of a view that the call made, or NULL. */
-void tn_py_shortcut_learn(tn_py_call *call, const tn_py_window *window);
+/** Makes the call if the slot knows its key, and returns whether it did; `*returned` is then the
+ * result, or NULL with an exception. Otherwise it may set `*recurs`, and sets no exception. */
+bool tn_py_shortcut_take(tn_py_slot *slot, tn_py_key *key, PyObject **returned, bool *recurs);
+
+/* Each learns a call that `recurs` and has just succeeded, from what the full path made of its
+ * arguments. Make the key again first: if they changed meanwhile, it is then ignored. None sets an
+ * exception. */
+void tn_py_shortcut_learn_op(tn_py_slot *slot, const tn_py_key *key, const tn_op *op,
+                             const tn_arg *args);
+void tn_py_shortcut_learn_view(tn_py_slot *slot, const tn_py_key *key, const tn_py_window *window);
+void tn_py_shortcut_learn_plan(tn_py_slot *slot, const tn_py_key *key, const tn_plan *plan,
+                               tn_tensor *const *inputs, int32_t count);
+
+/** Empties a slot that no call is using. */
+void tn_py_shortcut_forget(tn_py_slot *slot);
 
 #endif

@@ -1,7 +1,8 @@
 /* The types of arrays, whatever their library, for @tenon.jit to trace with and to look up. */
+#include "signature.h"
+
 #include "arrays.h"
 #include "dtypes.h"
-#include "tensor.h"
 
 static PyObject *array_type(PyObject *Py_UNUSED(module), PyObject *array)
 {
@@ -48,6 +49,10 @@ static char *append_type(char *end, PyObject *array)
         if (view.dtype != TN_NO_DTYPE && view.rank <= TN_MAX_RANK)
             return append_view(end, array, &view);
     }
+
+    tn_view lent;
+    if (tn_py_peek(array, &lent, &(tn_py_origin){0}))
+        return append_view(end, array, &lent);
 
     tn_tensor *tensor = tn_py_import(array, 0, &(tn_py_origin){0});
     end = tensor ? append_view(end, array, tn_tensor_view(tensor)) : NULL;

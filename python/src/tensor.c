@@ -2,7 +2,6 @@
  * on a device and no operand says which library should get it. */
 #include "tensor.h"
 
-#include "arrays.h"
 #include "dlpack.h"
 #include "dtypes.h"
 #include "settings.h"
@@ -23,34 +22,6 @@ static void tensor_dealloc(PyObject *self)
 {
     tn_tensor_release(((tn_py_tensor *)self)->tensor);
     PyObject_Free(self);
-}
-
-PyObject *tn_py_device_object(tn_device device)
-{
-    if (device.type == TN_CPU)
-        return PyUnicode_FromString("cpu");
-    const char *name = tn_device_name(tn_py_runtime, device.type);
-    return name ? PyUnicode_FromFormat("%s:%d", name, device.index) : Py_NewRef(Py_None);
-}
-
-bool tn_py_read_device(PyObject *object, tn_device *out_device)
-{
-    *out_device = (tn_device){0};
-    if (object == Py_None)
-        return true;
-    if (!PyUnicode_Check(object) && strcmp(Py_TYPE(object)->tp_name, "torch.device") != 0) {
-        PyErr_Format(PyExc_TypeError, "a device is a str such as 'cpu' or 'cuda:0', but got %s",
-                     Py_TYPE(object)->tp_name);
-        return false;
-    }
-
-    PyObject *name = PyObject_Str(object);
-    const char *text = name ? tn_py_text(name) : NULL;
-    tn_error error;
-    if (text && tn_device_parse(tn_py_runtime, text, out_device, &error) != TN_OK)
-        tn_py_raise(&error);
-    Py_XDECREF(name);
-    return !PyErr_Occurred();
 }
 
 static const tn_view *view_of(PyObject *self)
@@ -95,6 +66,30 @@ bool tn_py_synchronize(tn_device device, void *stream)
     tn_error error;
     tn_py_run_release_gil(run);
     return tn_py_run_end(run, tn_context_synchronize(run->context, device, &error), &error);
+}
+
+PyObject *tn_py_to_numpy(tn_tensor *tensor, const tn_view *view, bool writable)
+{
+    PyObject *owner = tn_py_tensor_new(tensor, NULL);
+    PyArray_Descr *descr = owner ? tn_py_descr(view->dtype) : NULL;
+    if (!descr) {
+        Py_XDECREF(owner);
+        return NULL;
+    }
+
+    npy_intp strides[TN_MAX_RANK];
+    for (int32_t axis = 0; axis < view->rank; axis++)
+        strides[axis] = view->strides[axis] * tn_dtype_size(view->dtype);
+
+    /* Given no data, as for an empty tensor, NumPy would allocate and misread the flags. */
+    void *data = view->data ? view->data : owner;
+    PyObject *array = PyArray_NewFromDescr(&PyArray_Type, descr, view->rank, view->shape, strides,
+                                           data, writable ? NPY_ARRAY_WRITEABLE : 0, NULL);
+    if (!array)
+        Py_DECREF(owner);
+    else if (PyArray_SetBaseObject((PyArrayObject *)array, owner) < 0)
+        Py_CLEAR(array);
+    return array;
 }
 
 static PyObject *to_numpy(PyObject *object, PyObject *Py_UNUSED(unused))

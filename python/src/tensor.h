@@ -2,7 +2,7 @@
 #ifndef TENON_PYTHON_TENSOR_H
 #define TENON_PYTHON_TENSOR_H
 
-#include "module.h"
+#include "common.h"
 
 typedef struct tn_py_tensor {
     PyObject_HEAD
@@ -21,10 +21,7 @@ tn_tensor *tn_py_copy(const tn_tensor *tensor, tn_device device, void *stream);
 /** Waits for the work on `stream`, without the GIL. */
 bool tn_py_synchronize(tn_device device, void *stream);
 
-/** A device as users write it: "cpu" or "cuda:0". */
-PyObject *tn_py_device_object(tn_device device);
-
-/** Reads a str or a torch.device. None is the device of type 0, which means the default. */
-bool tn_py_read_device(PyObject *object, tn_device *out_device);
+/** Makes a NumPy array of `view`, which lies in `tensor`. It takes `tensor`, even if it fails. */
+PyObject *tn_py_to_numpy(tn_tensor *tensor, const tn_view *view, bool writable);
 
 #endif

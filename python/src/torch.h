@@ -4,7 +4,8 @@
 #ifndef TENON_PYTHON_TORCH_H
 #define TENON_PYTHON_TORCH_H
 
-#include "views.h"
+#include "origin.h"
+#include "window.h"
 
 /** Whether `object` is a tensor of torch's: 1, 0, or -1 with an exception. Only after a 1 may it be
  * given to the functions below. */

@@ -1,5 +1,4 @@
-/* A recording of kernel runs, for `tenon.trace`. */
-#include "settings.h"
+#include "trace.h"
 
 static PyObject *trace_new(PyTypeObject *type, PyObject *Py_UNUSED(args),
                            PyObject *Py_UNUSED(keywords))

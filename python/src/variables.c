@@ -2,7 +2,7 @@
  *
  * A thread can run in a copy of another's context, and in a free-threaded Python each one starts
  * so. A variable therefore holds None, or its value beside the id of the thread that set it. */
-#include "module.h"
+#include "variables.h"
 
 /* Unlike the system's id of a thread, this one is never used again. */
 static unsigned long long this_thread(void)

@@ -3,17 +3,6 @@
 #include "numpy_api.h"
 #include "torch.h"
 
-tn_py_span tn_py_span_of(const tn_view *view)
-{
-    int64_t size = tn_dtype_size(view->dtype);
-    tn_py_span bytes = {0, size};
-    for (int32_t axis = 0; axis < view->rank; axis++) {
-        int64_t reach = Py_MAX(view->shape[axis] - 1, 0) * view->strides[axis] * size;
-        *(reach < 0 ? &bytes.start : &bytes.end) += reach;
-    }
-    return bytes;
-}
-
 bool tn_py_find_window(const tn_py_call *call, const tn_view *result, tn_py_window *out_window)
 {
     if (call->origin.is_torch)

@@ -5,23 +5,8 @@
 #ifndef TENON_PYTHON_VIEWS_H
 #define TENON_PYTHON_VIEWS_H
 
-#include "call.h"
-
-/** The bytes that an array lies in, counted from its first element. */
-typedef struct tn_py_span {
-    intptr_t start;
-    intptr_t end;
-} tn_py_span;
-
-tn_py_span tn_py_span_of(const tn_view *view);
-
-/** Where a view lies in the array that it is a view of: in bytes for NumPy, else in elements. */
-typedef struct tn_py_window {
-    int32_t rank;
-    int64_t offset;
-    int64_t shape[TN_MAX_RANK];
-    int64_t strides[TN_MAX_RANK];
-} tn_py_window;
+#include "cast.h"
+#include "window.h"
 
 /** Whether `result` is a view of the call's first argument, and both are for NumPy to hold, or both
  * for torch. If so, it sets `*out_window`. It sets no exception. */

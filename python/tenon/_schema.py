@@ -31,6 +31,7 @@ _OP_FLAGS = {
     2: "constant",
     3: "stacks",
     4: "whole",
+    6: "retains",
     16: "pattern",
     17: "itemwise",
     18: "view",

@@ -78,11 +78,11 @@ def add_to_cache_key(
     """Keeps a graph that another process compiled, when the name meant something else, from use.
 
     `torch.compile` asks for an operator's result types before it looks in its caches. No text tells
-    what a Python infermeta function would answer, so there the answers count too.
+    what an infermeta function would answer, so there the answers count too.
     """
     versions = [plugin.version for plugin in plugins() if plugin.name == op.plugin]
     definition = op.text, sorted(op.flags), op.grad and schema(op.grad).text, versions
-    answers = results if op.plugin == "pyop" and "infers" in op.flags else None
+    answers = results if "infers" in op.flags else None
     _compiled.add(repr((operator, definition, answers)))
 
     digest = hashlib.sha256(repr((_core.version, sorted(_compiled))).encode()).hexdigest()

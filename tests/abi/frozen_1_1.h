@@ -292,6 +292,7 @@ enum {
     TN_OP_STACKS = 1U << 3U,
     TN_OP_WHOLE = 1U << 4U,
     TN_OP_OBSOLETE = 1U << 5U,
+    TN_OP_RETAINS = 1U << 6U,
     TN_OP_PATTERN = 1U << 16U,
     TN_OP_ITEMWISE = 1U << 17U,
     TN_OP_VIEW = 1U << 18U,
@@ -1084,6 +1085,8 @@ struct tn_extern_def {
 #endif
 #ifndef TENON_HOST_H
 #define TENON_HOST_H
+#ifndef TENON_HOST_BOUND_H
+#define TENON_HOST_BOUND_H
 #ifndef TENON_HOST_CONTEXT_H
 #define TENON_HOST_CONTEXT_H
 #ifndef TENON_HOST_REGISTRY_H
@@ -1215,6 +1218,21 @@ TN_API TN_NODISCARD tn_status tn_plan_run(const tn_plan *plan, tn_context *conte
                                           tn_tensor *const *inputs, int32_t input_count,
                                           tn_tensor **outputs, int32_t output_count,
                                           tn_error *error);
+
+#endif
+
+typedef struct tn_bound_call tn_bound_call;
+TN_API TN_NODISCARD tn_status tn_op_bind(tn_context *context, const tn_op *op, const tn_arg *args,
+                                         int32_t arg_count, tn_bound_call **out_call,
+                                         tn_error *error);
+TN_API TN_NODISCARD tn_status tn_plan_bind(const tn_plan *plan, tn_context *context,
+                                           tn_tensor *const *inputs, int32_t input_count,
+                                           tn_bound_call **out_call, tn_error *error);
+
+TN_API void tn_bound_call_release(tn_bound_call *call);
+TN_API const tn_view *tn_bound_call_result(const tn_bound_call *call, int32_t index);
+TN_API TN_NODISCARD tn_status tn_bound_call_run(tn_bound_call *call, tn_context *context,
+                                                void *const *data, tn_error *error);
 
 #endif
 #ifndef TENON_HOST_PROGRAM_H

@@ -1,6 +1,7 @@
 # Each test_NAME.c is one Check suite, and one program.
 suites = [
   'aliasing',
+  'bound',
   'config',
   'context',
   'device',
@@ -16,7 +17,6 @@ suites = [
   'loader',
   'plan',
   'quota',
-  'repeat',
   'reuse',
   'schema',
   'text',

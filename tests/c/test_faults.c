@@ -404,6 +404,30 @@ static tn_status repeat_a_call(void)
     return status == TN_OK ? EXPECT(result[2] == 7) : status;
 }
 
+static tn_status bind_a_plan(void)
+{
+    tn_bound_call *call;
+    double total = 0;
+    TRY(create_context(runtime, NULL));
+    TRY(tn_plan_bind(made.plan, made.context, &vector, 1, &call, &error));
+    tn_status status =
+        tn_bound_call_run(call, made.context, (void *[]){DOUBLES(1, 2, 3), &total}, &error);
+    tn_bound_call_release(call);
+    return status == TN_OK ? EXPECT(total == 14) : status;
+}
+
+START_TEST(binding_a_plan)
+{
+    path = write_text("bound.mlir", "func.func @main(%x: tensor<?xf64>) {\n"
+                                    "  %square = \"base.mul\"(%x, %x)\n"
+                                    "  %total = \"base.sum\"(%square)\n"
+                                    "  return %total\n"
+                                    "}\n");
+    vector = VECTOR(0, 0, 0);
+    sweep(parse_and_compile, bind_a_plan, nothing);
+}
+END_TEST
+
 START_TEST(repeating_a_call)
 {
     vector = VECTOR(0, 0, 0);
@@ -460,6 +484,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, building);
     tcase_add_test(tests, calling_bundled_ops);
     tcase_add_test(tests, calling_each_kind_of_op);
+    tcase_add_test(tests, binding_a_plan);
     tcase_add_test(tests, repeating_a_call);
     tcase_add_test(tests, tracing);
 }

@@ -8,6 +8,7 @@
 #define TENON_HOST_H
 
 #include <tenon/dtype.h>
+#include <tenon/host/bound.h>
 #include <tenon/host/context.h>
 #include <tenon/host/plan.h>
 #include <tenon/host/program.h>

@@ -37,7 +37,7 @@ typedef struct tn_dialect_def {
 
 typedef struct tn_op_def {
     uint32_t size;
-    uint32_t flags; /**< TN_OP_EFFECTS, TN_OP_CHECKS, TN_OP_CONSTANT, TN_OP_STACKS, TN_OP_WHOLE */
+    uint32_t flags; /**< The TN_OP_* flags that the runtime does not derive. */
     const char *schema;
     const char *doc;
     /** Infermeta: a pure function that runs after the patterns have been checked. It makes further

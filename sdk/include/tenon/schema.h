@@ -78,6 +78,9 @@ enum {
     /** Only stored text has it, and its TN_EXPANSION takes its place when that is read. It is not
      * listed. ABI 1.1. */
     TN_OP_OBSOLETE = 1U << 5U,
+    /** Its kernels keep their operands with tn_retain. A host that can then shares its memory, and
+     * does not just lend it, so nothing is copied. ABI 1.1. */
+    TN_OP_RETAINS = 1U << 6U,
 
     /* The runtime derives the flags below. */
 

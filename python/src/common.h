@@ -2,8 +2,8 @@
  *
  * Unless its comment says otherwise, a function here or in a neighbouring header needs the GIL, and
  * one that fails sets a Python exception and returns NULL or false. */
-#ifndef TENON_PYTHON_MODULE_H
-#define TENON_PYTHON_MODULE_H
+#ifndef TENON_PYTHON_COMMON_H
+#define TENON_PYTHON_COMMON_H
 
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
@@ -37,6 +37,12 @@ PyObject *tn_py_shape(const tn_view *view);
 /** Reads a sequence of ints, with None or -1 for unknown, into room for TN_MAX_RANK of them. */
 bool tn_py_read_shape(PyObject *object, int32_t *rank, int64_t *shape);
 
+/** A device as users write it: "cpu" or "cuda:0". */
+PyObject *tn_py_device_object(tn_device device);
+
+/** Reads a str or a torch.device. None is the device of type 0, which means the default. */
+bool tn_py_read_device(PyObject *object, tn_device *out_device);
+
 /** Puts `item`, a new reference or NULL, in a new tuple. On NULL it drops and clears `*tuple`. */
 static inline void tn_py_set_item(PyObject **tuple, Py_ssize_t index, PyObject *item)
 {
@@ -45,13 +51,6 @@ static inline void tn_py_set_item(PyObject **tuple, Py_ssize_t index, PyObject *
     else
         Py_CLEAR(*tuple);
 }
-
-/** Lends what this thread has put in a ContextVar; None if it has put nothing there. */
-PyObject *tn_py_variable(PyObject *variable);
-
-/** The bytes that stand for the arrays' types and the ops' definitions; None if one is no array.
- * If `likely`, which may be NULL, has those bytes, it gives that object. */
-PyObject *tn_py_array_types(PyObject *const *args, Py_ssize_t count, PyObject *likely);
 
 /** Drops a reference. Threads: any, with or without the GIL. */
 void tn_py_release(void *object);
@@ -66,7 +65,6 @@ void tn_py_release(void *object);
     }
 
 /* Each file adds its types and functions to the module `tenon._core`. */
-bool tn_py_add_arrays(PyObject *module);
 bool tn_py_add_tensor(PyObject *module);
 bool tn_py_add_variables(PyObject *module);
 bool tn_py_add_settings(PyObject *module);
