@@ -5,6 +5,7 @@ example_plugins = {
   'geometry': 'item_body',
   'rms_norm': 'rms_norm',
   'nms': 'nms',
+  'cumsum': 'cumsum',
   'stable_logsumexp': 'rewrite',
 }
 if host_machine.cpu_family() == 'x86_64'

@@ -25,7 +25,7 @@ nvcc = find_program('nvcc', required: get_option('cuda'))
 has_cuda = nvcc.found() and dependency('cuda', version: '>=12', required: get_option('cuda')).found()
 
 subdir('gemm')
-foreach plugin : ['base', 'cholesky', 'cuda', 'pyop']
+foreach plugin : ['base', 'cholesky', 'cuda', 'flow', 'pyop']
   subdir(plugin)
 endforeach
 

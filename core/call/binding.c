@@ -198,7 +198,9 @@ static void take_stock(tn_binding *binding)
     bool direct = binding->kernel && !binding->kernel->def.open && !binding->skipped &&
                   !binding->reshapes && binding->loop_rank == 0 && call->device.type == TN_CPU;
     /* Work on another device may block, however small it is. */
-    double elements = call->device.type == TN_CPU ? 0 : (double)INT64_MAX;
+    /* A loop may run for any time, however small its operands. */
+    bool is_bounded = call->device.type == TN_CPU && !(call->op->flags & TN_OP_REGIONS);
+    double elements = is_bounded ? 0 : (double)INT64_MAX;
     for (int32_t i = 0; i < call->input_count + call->output_count; i++) {
         direct = direct && !binding->routes[i].copied && binding->routes[i].tied < 0;
         const tn_signature *signature = &binding->signature;

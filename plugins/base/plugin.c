@@ -1,11 +1,10 @@
 /* The plugin's entry point: registers each list of ops with the loops for this CPU. */
 #include "base.h"
 #include "chain/chain.h"
-#include "fusion/fusion.h"
+#include "items.h"
 #include "matmul.h"
+#include "migration.h"
 #include "passes.h"
-
-#include <stdlib.h>
 
 static const base_loops *const loops_by_isa[] = {
     [TN_ISA_GENERIC] = &base_loops_generic,
@@ -50,8 +49,9 @@ static tn_status load(tn_registrar *registrar)
     TN_ADD_MODULE(registrar, .file = "base_cuda.so", .device = "cuda", .dialect = "base");
     base_add_passes(registrar);
     base_add_chain_op(registrar, choose_loops(registrar));
-    base_add_chain_pass(registrar);
-    return base_add_fusion(registrar);
+    base_add_axes(registrar);
+    base_add_migrations(registrar);
+    return base_add_chain_pass(registrar);
 }
 
-TN_PLUGIN(.name = "base", .version = BASE_VERSION, .load = load, .unload = free)
+TN_PLUGIN(.name = "base", .version = BASE_VERSION, .load = load)

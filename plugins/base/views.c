@@ -195,6 +195,30 @@ static tn_status describe_slice(tn_call *call, const tn_view *x, layout *out)
     return TN_OK;
 }
 
+static tn_status describe_broadcast_to(tn_call *call, const tn_view *x, layout *out)
+{
+    const tn_arg *shape = &call->attrs[0];
+    if (base_check_rank(call, shape->count))
+        return TN_INVALID;
+    bool fits = shape->count >= x->rank;
+    for (int32_t i = 0; fits && i < shape->count; i++) {
+        int32_t axis = i - (shape->count - x->rank);
+        int64_t size = tn_arg_known_item(shape, i);
+        bool repeats = axis < 0 || x->shape[axis] == 1;
+        if (size == TN_UNKNOWN_ITEM)
+            size = TN_UNKNOWN_DIM;
+        else if (size < 0)
+            return tn_fail(call, TN_INVALID, "'shape' must have no negative size");
+        fits = repeats || x->shape[axis] == TN_UNKNOWN_DIM || base_unify(&size, x->shape[axis]);
+        append(out, size, repeats ? 0 : x->strides[axis]);
+    }
+    if (fits)
+        return TN_OK;
+    return tn_fail(call, TN_INVALID, "%s does not broadcast to %s", base_shape_text(x).text,
+                   shape->kind == TN_ARG_INTS ? base_ints_text(shape).text : "'shape'");
+}
+
+CALLBACKS(broadcast_to)
 CALLBACKS(transpose)
 CALLBACKS(expand_dims)
 CALLBACKS(diagonal)
@@ -281,6 +305,11 @@ static tn_status sample_reshape(tn_sample *sample)
     return sample_cube(sample) ? TN_OUT_OF_MEMORY : SAMPLE_INTS(sample, 1, 3, -1, 2);
 }
 
+static tn_status sample_broadcast_to(tn_sample *sample)
+{
+    return SAMPLE_OPERAND(sample, 0, 4, 1) ? SAMPLE_INTS(sample, 1, 2, 4, 3) : TN_OUT_OF_MEMORY;
+}
+
 static tn_status sample_expand_dims(tn_sample *sample)
 {
     return SAMPLE_INTS(sample, 1, base_sample_size(sample, 0, 2) - 2);
@@ -301,6 +330,9 @@ const base_op base_view_ops[] = {
     {SCHEMA("reshape", "(T x, IntArray shape) -> T"), VIEW(reshape), .sample = sample_reshape,
      .doc = "The elements of x, in row-major order, in another shape. One size may be -1, for "
             "whatever is left."},
+    {SCHEMA("broadcast_to", "(T x, IntArray shape) -> T"), VIEW(broadcast_to),
+     .sample = sample_broadcast_to,
+     .doc = "x repeated along new leading axes, and along its axes of size 1, to fill `shape`."},
     {SCHEMA("transpose", "(T x, int[]? axes) -> T"), VIEW(transpose),
      .doc = "x with its axes in the given order, or else reversed."},
     {SCHEMA("expand_dims", "(T x, int[] axis) -> T"), VIEW(expand_dims),

@@ -864,8 +864,14 @@ typedef struct tn_batch {
 } tn_batch;
 
 enum { TN_AXES_ROOM = 4 * TN_MAX_RANK };
+
+enum {
+    TN_AXES_COMBINES = 1U << 0U,
+    TN_AXES_PICKS = 1U << 1U,
+};
 typedef struct tn_axes {
     uint32_t size;
+    uint32_t flags;
     const char *along;
     tn_status (*split)(tn_split *split);
     tn_status (*batch)(tn_batch *batch);
@@ -886,12 +892,23 @@ static inline tn_status tn_batch_apply(tn_batch *batch, const char *name, tn_val
                                        tn_arg argument)
 {
     const tn_arg args[] = {tn_arg_value(*value), argument};
+    tn_place place = {NULL, 0, 0};
     tn_node *added;
-    TN_TRY(batch->ir->insert_like(batch->program, NULL, batch->node,
-                                  batch->ir->find_op(batch->runtime, name), args, 2, &added,
-                                  batch->error));
+    if (batch->node)
+        place = batch->ir->node_place(batch->node);
+    TN_TRY(batch->ir->insert_at(batch->program, NULL, place,
+                                batch->ir->find_op(batch->runtime, name), args, 2, &added,
+                                batch->error));
     *value = batch->ir->node_result(added, 0);
     return TN_OK;
+}
+static inline tn_status tn_batch_pad(tn_batch *batch, tn_value **value, int32_t count)
+{
+    int64_t axes[TN_MAX_RANK];
+    for (int32_t index = 0; index < count; index++)
+        axes[index] = 1 + index;
+    return count > 0 ? tn_batch_apply(batch, "base.expand_dims", value, tn_arg_ints(axes, count))
+                     : (tn_status)TN_OK;
 }
 
 #endif
@@ -1418,7 +1435,19 @@ TN_INLINE void *tn_opaque(const void *pointer)
     __asm__("" : "+r"(pointer));
     return (void *)pointer;
 }
+TN_INLINE void tn_prefetch(const void *first, size_t bytes)
+{
+    TN_UNROLL(8)
+    for (size_t offset = 0; offset < bytes; offset += 64)
+        __builtin_prefetch((const char *)first + offset);
+}
 #endif
+TN_INLINE int64_t tn_next_piece(int64_t start, int64_t width, int64_t count)
+{
+    if (start + width == count)
+        return count;
+    return start + width < count - width ? start + width : count - width;
+}
 
 #endif
 #define TN_BODY TN_BODY_WITH_SCRATCH(0)

@@ -93,6 +93,7 @@ foreach name : suites
   program = executable(
     'test_' + name,
     ['test_' + name + '.c'] + further_sources.get(name, []),
+    c_args: '-DLOOPS_PROGRAM="@0@"'.format(meson.project_source_root() / 'tests/fuzz/seeds/program/loops.mlir'),
     include_directories: name == 'quota' ? '../../core' : [],
     link_with: test_support,
     dependencies: [tenon, check, libm, threads],

@@ -238,7 +238,7 @@ START_TEST(parsing_printing_and_drawing)
     release_all();
     expected_text = text;
     if (_i) {
-        ck_assert(strstr(text, "base.fused") != NULL);
+        ck_assert(strstr(text, "flow.map") != NULL);
         path = write_text("lowered.mlir", text);
     }
     sweep(nothing, parse, print);
@@ -252,6 +252,37 @@ START_TEST(compiling)
 {
     write_job();
     sweep(parse, compile, run_job);
+}
+END_TEST
+
+/* Each row of zeros takes two steps to reach twice the limit. */
+static tn_status run_loops(void)
+{
+    static double limit = 1;
+    static double zero;
+    tn_view rows = {&zero, {TN_CPU, 0}, 2, TN_F64, (int64_t[]){3, 4}, (int64_t[]){0, 0}, 0};
+    release_tensors();
+    TN_TRY(create_context(runtime, TN_SIZED(tn_context_options, .threads = 1)));
+    TN_TRY(tn_tensor_wrap(&rows, 0, NULL, NULL, &made.tensors[0], &error));
+    TN_TRY(tn_tensor_wrap(&(tn_view){&limit, {TN_CPU, 0}, .dtype = TN_F64}, 0, NULL, NULL,
+                          &made.tensors[1], &error));
+    TN_TRY(tn_plan_run(made.plan, made.context, made.tensors, 2, made.tensors + 2, 2, &error));
+    return expect_total(made.tensors[2], 6, &error);
+}
+
+START_TEST(regions)
+{
+    path = LOOPS_PROGRAM;
+    assert_ok(parse());
+    char *text;
+    assert_ok(tn_program_print(made.program, &text, &error));
+    release_all();
+    expected_text = text;
+    sweep(nothing, parse, print);
+    sweep(parse, print, nothing);
+    sweep(parse, compile, run_loops);
+    tn_free(text);
+    sweep(parse_and_compile, run_loops, nothing);
 }
 END_TEST
 
@@ -480,6 +511,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, parsing_printing_and_drawing, 0, 2);
     tcase_add_test(tests, compiling);
     tcase_add_test(tests, running);
+    tcase_add_test(tests, regions);
     tcase_add_test(tests, running_slices_on_threads);
     tcase_add_test(tests, building);
     tcase_add_test(tests, calling_bundled_ops);

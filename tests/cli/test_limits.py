@@ -59,6 +59,12 @@ def npy(shape, size=128):
     return b"\x93NUMPY\x02\x00" + size.to_bytes(4, "little") + header.encode() + bytes(8)
 
 
+def nested_branches(depth):
+    start = '%r = "flow.cond"(%p, %p) ({ ^bb0(%p: tensor<i1>): '
+    end = ' "tenon.yield"(%p) }, { ^bb0(%p: tensor<i1>): "tenon.yield"(%p) })'
+    return start * depth + end * depth
+
+
 OPT = ("opt", "--lower", "input")
 LIST = ("list", "--config", "input")
 CALL = ("call", "base.sum", "input")
@@ -73,6 +79,10 @@ LIMITS = {
     "rank of a result": (
         lambda n: program(f'%r = "base.full"() {{shape = [{listed("1", n)}], value = 0}}'),
         (OPT, 32, r"input:2:6: base.full: .*rank \d+, and the limit is 32"),
+    ),
+    "nesting of regions": (
+        lambda n: program(nested_branches(n), inputs="%p: tensor<i1>"),
+        (OPT, 16, r"input:\d+:\d+: regions are nested more than 16 deep"),
     ),
     "rank of a pattern": (
         lambda n: extern(f"m.f(f64[{listed('1', n)}] x) -> f64[]", "double erf(const double *)"),

@@ -1,6 +1,9 @@
 /* Running an op or a plan that the fuzzer defined, on small tensors of zeros. */
 #include "fuzz.h"
 
+#include <signal.h>
+#include <time.h>
+
 #include <string.h>
 
 enum { SIZE = 2, MOST_ELEMENTS = 4096, MOST_TENSORS = 32, MEMORY_CAP = 1 << 16 };
@@ -70,6 +73,29 @@ void exercise_op(tn_runtime *runtime, const tn_op *op)
     tn_context_release(context);
 }
 
+static tn_context *running;
+
+static void cancel_running(int signal)
+{
+    (void)signal;
+    tn_context_cancel(running);
+}
+
+/* A loop may rightly go on for ever, so the run is cancelled, as a user would. */
+static timer_t limit_time(tn_context *context)
+{
+    timer_t timer;
+    running = context;
+    sigaction(SIGRTMIN, &(struct sigaction){.sa_handler = cancel_running, .sa_flags = SA_RESTART},
+              NULL);
+    require(timer_create(CLOCK_MONOTONIC,
+                         &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGRTMIN},
+                         &timer) == 0,
+            "a timer starts");
+    timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 50000000}, NULL);
+    return timer;
+}
+
 void exercise_plan(tn_runtime *runtime, const tn_plan *plan)
 {
     const tn_program *program = tn_plan_program(plan);
@@ -84,7 +110,9 @@ void exercise_plan(tn_runtime *runtime, const tn_plan *plan)
         tensors[i] = zeros(type->dtype, false, type->rank, type->shape);
     }
 
+    timer_t timer = limit_time(context);
     succeeds(tn_plan_run(plan, context, tensors, inputs, tensors + inputs, outputs, &error));
+    timer_delete(timer);
 
     for (int32_t i = 0; i < inputs + outputs; i++)
         tn_tensor_release(tensors[i]);

@@ -9,6 +9,7 @@ static tn_runtime *shared_runtime(void)
         runtime = empty_runtime();
         load_built(runtime, "plugins/libbase.so");
         load_built(runtime, "plugins/libcholesky.so");
+        load_built(runtime, "plugins/libflow.so");
         load_built(runtime, "tests/c/libtext_ops.so");
     }
     return runtime;

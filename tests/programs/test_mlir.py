@@ -104,3 +104,9 @@ def test_lowered_program_survives(opt):
       return %r, %x
     }"""
     assert '"kernel.custom_call"' in assert_survives(opt, text, "--lower")
+
+
+@pytest.mark.parametrize("options", [[], ["--lower"]])
+def test_regions_survive(opt, root, options):
+    text = (root / "tests/fuzz/seeds/program/loops.mlir").read_text()
+    assert assert_survives(opt, text, *options).count("tenon.yield") == 7

@@ -14,9 +14,9 @@ MATRICES = rng.random((5003, 3, 3)) + 4 * np.eye(3)
 
 
 def ops_in(executable):
-    """The ops that it runs, without those inside a fused one."""
-    text = re.sub(r'body = "(\\.|[^"])*"', "", str(executable))
-    names = re.findall(r'= "(?:.*tenon\.op = ")?\w+\.(\w+)".*', text)
+    """The ops that it runs, without those inside a map."""
+    text = re.sub(r"\(\{\n.*?\n  \}\)", "", str(executable), flags=re.DOTALL)
+    names = re.findall(r'"(?:.*tenon\.op = ")?\w+\.(\w+)".*', text)
     return [name for name in names if name != "constant"]
 
 
@@ -67,44 +67,104 @@ def test_a_matrix_is_checked_even_if_its_solve_turns_out_empty():
 
 
 def test_a_chain_and_its_closing_reduction_fuse():
-    assert check(lambda x: tenon.exp(-x) * x + 1, LONG) == ["fused"]
-    assert check(lambda x: tenon.max(x * x - x), LONG) == ["fused", "max"]
-    assert check(lambda x: tenon.mean(x * x), LONG) == ["fused", "sum", "div"]
+    assert check(lambda x: tenon.exp(-x) * x + 1, LONG) == ["map"]
+    assert check(lambda x: tenon.max(x * x - x), LONG) == ["map"]
+    assert check(lambda x: tenon.mean(x * x), LONG) == ["map", "div"]
     assert check(lambda x: tenon.exp(-x) * x, LONG[:9]) == ["neg", "exp", "mul"]
 
 
-def test_partial_sums_are_much_smaller_than_what_they_sum():
-    def rows_of_partials(shape):
-        x = rng.random(shape)
-        check(lambda x: tenon.sum(x * x, axis=0), x)
-        text = str(tenon.jit(lambda x: tenon.sum(x * x, axis=0)).trace(x).compile())
-        return int(re.search(r'"base.fused".*-> tensor<(\d+)x', text)[1])
-
-    assert 1 < rows_of_partials((4000, 50)) <= 1000
-    assert rows_of_partials((20, 10_000)) <= 5
+@pytest.mark.parametrize("shape", [(4000, 50), (20, 10_000), (3, 70_000), (300, 3, 2_000)])
+@pytest.mark.parametrize("axis", [0, None, [0, -1]])
+@pytest.mark.parametrize("name", ["sum", "mean", "max", "logsumexp"])
+def test_a_reduction_over_the_items_closes_a_group(name, axis, shape):
+    x = rng.random(shape)
+    for keepdim in False, True:
+        assert "mul" not in check(lambda x: getattr(tenon, name)(x * x, axis, keepdim), x)  # noqa: B023
 
 
-def test_a_long_program_becomes_several_groups():
+def test_partial_results_take_bounded_memory():
+    x = rng.random((2000, 10_000))
+    run = tenon.jit(lambda x: tenon.sum(tenon.exp(x), axis=0), memory_cap=8 << 20)
+    np.testing.assert_allclose(run(x), np.exp(x).sum(0), rtol=1e-12)
+
+
+def test_a_long_program_is_one_group():
     def function(x):
         y = x
-        for _ in range(300):
+        for _ in range(1000):
             y = (y + x) * 0.5
         return y
 
-    assert check(function, LONG[:20_000]) == ["fused", "fused"]
+    assert check(function, LONG[:20_000]) == ["map"]
+
+
+def solve_gathered(first, gather):
+    def function(x, y, indices):
+        if first == "gather":
+            b = gather(y, indices)[..., None]
+            factor = tenon.cholesky(x)
+        else:
+            factor = tenon.cholesky(x)
+            b = gather(y, indices)[..., None]
+        return tenon.triangular_solve(factor, b)
+
+    return function
+
+
+@pytest.mark.parametrize("first", ["gather", "factor"])
+@pytest.mark.parametrize(
+    "gather",
+    [
+        lambda y, i: tenon.take(y, i, axis=0),
+        lambda y, i: tenon.transpose(tenon.take(tenon.transpose(y), i + 0 * i, axis=1)),
+    ],
+)
+def test_the_order_of_statements_does_not_decide_what_is_held(first, gather):
+    x = np.broadcast_to(np.eye(12) + 1, (20_000, 12, 12))
+    arrays = x, rng.random((50, 12)), rng.integers(50, size=len(x))
+    function = solve_gathered(first, gather)
+    assert "cholesky" not in check(function, *arrays)
+    tenon.jit(function, memory_cap=x.nbytes // 3, threads=2)(*arrays)
+
+
+def test_of_two_failures_the_first_is_reported_wherever_both_are_in_a_group():
+    a = MATRICES.copy()
+    a[-1] = -1
+    indices = np.full(len(a), 99)
+    for first, error in [("factor", tenon.LinAlgError), ("gather", ValueError)]:
+        function = tenon.jit(solve_gathered(first, lambda y, i: tenon.take(y, i, axis=0)))
+        with pytest.raises(error, match="la.cholesky" if first == "factor" else "base.take"):
+            function(a, np.ones((5, 3)), indices)
+
+
+@pytest.mark.parametrize("sizes", [(1, 30_000), (30_000, 1), (30_000, 30_000), (1, 1), (0, 1)])
+def test_sizes_that_turn_out_to_be_1_broadcast_in_a_group(sizes):
+    def function(x, y):
+        square = x * x
+        return square, tenon.sum(square), square * y + 1
+
+    with tenon.Program() as program:
+        program.output(*function(*(program.input(name, (None, 2), "float64") for name in "xy")))
+    run = program.compile()
+    assert ops_in(run) == ["map"]
+    arrays = [rng.random((size, 2)) for size in sizes]
+    for actual, expected in zip(run(*arrays), function(*arrays), strict=True):
+        np.testing.assert_allclose(actual, expected, strict=True)
+    with pytest.raises(ValueError, match="base.mul"):
+        run(np.ones((30_000, 2)), np.ones((30_001, 2)))
 
 
 def test_groups_that_share_an_input_merge():
-    assert check(lambda x: (tenon.exp(-x), tenon.sqrt(x) + 1), LONG) == ["fused"]
+    assert check(lambda x: (tenon.exp(-x), tenon.sqrt(x) + 1), LONG) == ["map"]
 
 
 def test_batched_linear_algebra_fuses():
-    assert check(lambda a: tenon.cholesky(a @ a.mT)[:, 1] * 2, MATRICES) == ["fused"]
+    assert check(lambda a: tenon.cholesky(a @ a.mT)[:, 1] * 2, MATRICES) == ["map"]
 
 
 def test_a_third_party_s_op_joins_a_group(build):
     tenon.load_plugin(build / "examples" / "libsquare.so")
-    assert check(lambda x: tenon.ops.my.square(x + 1) - x, LONG) == ["fused"]
+    assert check(lambda x: tenon.ops.my.square(x + 1) - x, LONG) == ["map"]
 
 
 def test_a_failure_in_a_late_slice_names_the_whole_batch_s_index():
@@ -128,12 +188,13 @@ def test_a_fused_program_survives_as_text():
     assert tenon.Program.parse(str(run)).compile()(LONG) == run(LONG)
 
 
-def test_a_trace_shows_a_fused_loop_as_one_event(tmp_path):
-    with tenon.trace(tmp_path / "trace.json"):
+def test_a_trace_shows_a_map_and_its_first_slices(tmp_path):
+    with tenon.options(threads=1), tenon.trace(tmp_path / "trace.json"):
         tenon.jit(lambda x: x * x - x)(LONG)
     events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
     assert [(each["name"], each["args"]["inputs"]) for each in events if each["ph"] == "X"] == [
-        ("base.fused", ["f64[100003]"])
+        *[("base.chain", ["f64[8192]"])] * 8,
+        ("flow.map", ["f64[100003]"]),
     ]
 
 

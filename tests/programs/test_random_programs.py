@@ -145,7 +145,7 @@ def compare(seed):
             arrays = made.sound_arrays  # Of a mismatch and a bad matrix, either may be reported.
         expected = outcome(pruned, arrays)
     assert_same_outcome(outcome(optimised, arrays), expected)
-    return [type(expected), "base.fused" in str(optimised)]
+    return [type(expected), "flow.map" in str(optimised)]
 
 
 def test_passes_change_no_outcome():

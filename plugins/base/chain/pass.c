@@ -1,6 +1,5 @@
 /* The `chain` pass. Walking backwards, an op joins the chain that holds all its users, or else ends
  * a new one. So a chain has one result, and can run where its last op stands. */
-#include "../fusion/nodes.h"
 #include "chain.h"
 
 #include <stdlib.h>
@@ -31,10 +30,18 @@ static note *result_note(const tn_ir *ir, note *notes, const tn_node *node)
     return note_of(ir, notes, ir->node_result(node, 0));
 }
 
+static bool is_known(const tn_view *type)
+{
+    for (int32_t axis = 0; axis < type->rank; axis++)
+        if (type->shape[axis] == TN_UNKNOWN_DIM)
+            return false;
+    return true;
+}
+
 static bool has_fit_result(const tn_ir *ir, const tn_node *node)
 {
     const tn_view *type = ir->value_type(ir->node_result(node, 0));
-    return (type->dtype == TN_F32 || type->dtype == TN_F64) && fusion_bytes(type) != INT64_MAX &&
+    return (type->dtype == TN_F32 || type->dtype == TN_F64) && is_known(type) &&
            ir->value_type(ir->node_args(node)[0].value)->dtype == type->dtype;
 }
 
@@ -73,8 +80,8 @@ static void place_node(const tn_ir *ir, note *notes, tn_node *node)
     result->value = ir->node_result(node, 0);
     note *chain = result->chain = may_join && can_join(ir, result) ? result->reader : result;
     chain->length++;
-    for (operand at = {0}; fusion_next_operand(ir, node, &at);) {
-        note *read = note_of(ir, notes, at.value);
+    for (int32_t i = 0; ir->node_value(node, i); i++) {
+        note *read = note_of(ir, notes, ir->node_value(node, i));
         read->reads = read->reader == chain ? read->reads + 1 : 1;
         read->reader = chain;
     }
@@ -97,9 +104,10 @@ static void list_value(const tn_ir *ir, note *notes, const note *chain, tn_value
             out->inputs[own->number = out->input_count++] = value;
     } else if (!own->is_listed) {
         own->is_listed = true;
-        for (operand at = {0}; fusion_next_operand(ir, ir->value_node(value), &at);)
-            list_value(ir, notes, chain, at.value, out);
-        out->nodes[out->node_count++] = ir->value_node(value);
+        tn_node *maker = ir->value_node(value);
+        for (int32_t i = 0; ir->node_value(maker, i); i++)
+            list_value(ir, notes, chain, ir->node_value(maker, i), out);
+        out->nodes[out->node_count++] = maker;
     }
 }
 
@@ -117,16 +125,17 @@ static tn_status write_chain(tn_pass *pass, note *notes, const note *chain)
     int32_t operand_count = 0;
     for (int32_t i = 0; i < list.node_count - lower; i++) {
         ops[i] = ir->node_op(list.nodes[i])->name;
-        for (operand at = {0}; fusion_next_operand(ir, list.nodes[i], &at);)
-            operands[operand_count++] = note_of(ir, notes, at.value)->number;
+        for (int32_t j = 0; ir->node_value(list.nodes[i], j); j++)
+            operands[operand_count++] =
+                note_of(ir, notes, ir->node_value(list.nodes[i], j))->number;
     }
     tn_arg args[] = {tn_arg_values(list.inputs, list.input_count),
                      tn_arg_strs(ops, list.node_count - lower),
                      tn_arg_ints(operands, operand_count), tn_arg_bool(lower)};
-    TRY(tn_node_substitute(pass, last, ir->node_place(last),
-                           ir->find_op(pass->runtime, "base.chain"), args));
+    TN_TRY(tn_node_substitute(pass, last, ir->node_place(last),
+                              ir->find_op(pass->runtime, "base.chain"), args));
     for (int32_t i = list.node_count - 2; i >= 0; i--)
-        TRY(ir->erase(list.nodes[i], pass->error));
+        TN_TRY(ir->erase(list.nodes[i], pass->error));
     return TN_OK;
 }
 
@@ -139,7 +148,7 @@ static tn_status run(tn_pass *pass)
     /* A chain's op and result get ids too, and stand for at least two of each. */
     note *notes = calloc(2 * (size_t)limit + 1, sizeof *notes);
     if (!notes)
-        return fusion_no_memory(pass->error);
+        return TN_OUT_OF_MEMORY;
     for (tn_node *node = ir->last(pass->program); node; node = ir->previous(node))
         place_node(ir, notes, node);
     tn_status status = TN_OK;
@@ -154,6 +163,7 @@ static tn_status run(tn_pass *pass)
 tn_status base_add_chain_pass(tn_registrar *registrar)
 {
     return TN_ADD_PASS(registrar, .name = "chain", .stage = TN_STAGE_ON_REQUEST,
-                       .doc = "Joins elementwise ops of one known shape. A fused group runs it.",
+                       .doc =
+                           "Joins elementwise ops of one known shape. A map runs it on each slice.",
                        .run = run, .flags = TN_PASS_ANY_EDITION);
 }

@@ -45,18 +45,28 @@ typedef struct tn_batch {
     const bool *mapped;  /**< For each value: whether it has a first axis of items. Some has. */
     int64_t extent;
     tn_program *program; /**< Where the ops for the batch go, at the end. */
-    tn_arg *args;        /**< The node's, with values of `program`. The callback may change them. */
-    int64_t *room;       /**< As in tn_split. */
-    tn_value **results;  /**< To set: one for each of the node's, with the items first. */
+    tn_arg *args;  /**< The node's, with values of `program`. The callback may change them, and the
+                      members of their lists. */
+    int64_t *room; /**< As in tn_split. */
+    tn_value **results; /**< To set: one for each of the node's, with the items first. */
     tn_error *error;
 } tn_batch;
 
 enum { TN_AXES_ROOM = 4 * TN_MAX_RANK };
 
+enum {
+    /** It may be a `reduction`, and so may be named among a map's `reductions`. */
+    TN_AXES_COMBINES = 1U << 0U,
+    /** An item reads only a part of what the items share, so a large operand needs no large slice.
+     */
+    TN_AXES_PICKS = 1U << 1U,
+};
+
 /** Either `along` or the callbacks. Each of those may be NULL, and returns TN_UNSUPPORTED for a
  * node that it cannot do. */
 typedef struct tn_axes {
     uint32_t size;
+    uint32_t flags; /**< TN_AXES_* */
     /** For an op that works along some axes of all its operands, and treats the axes before those
      * as items: the names of the `int` and `int[]` attributes that give them, between spaces. A
      * negative axis counts from the end. */
@@ -86,12 +96,25 @@ static inline tn_status tn_batch_apply(tn_batch *batch, const char *name, tn_val
                                        tn_arg argument)
 {
     const tn_arg args[] = {tn_arg_value(*value), argument};
+    tn_place place = {NULL, 0, 0};
     tn_node *added;
-    TN_TRY(batch->ir->insert_like(batch->program, NULL, batch->node,
-                                  batch->ir->find_op(batch->runtime, name), args, 2, &added,
-                                  batch->error));
+    if (batch->node)
+        place = batch->ir->node_place(batch->node);
+    TN_TRY(batch->ir->insert_at(batch->program, NULL, place,
+                                batch->ir->find_op(batch->runtime, name), args, 2, &added,
+                                batch->error));
     *value = batch->ir->node_result(added, 0);
     return TN_OK;
+}
+
+/** Gives the mapped `*value` that many axes of size 1, after that of its items. */
+static inline tn_status tn_batch_pad(tn_batch *batch, tn_value **value, int32_t count)
+{
+    int64_t axes[TN_MAX_RANK];
+    for (int32_t index = 0; index < count; index++)
+        axes[index] = 1 + index;
+    return count > 0 ? tn_batch_apply(batch, "base.expand_dims", value, tn_arg_ints(axes, count))
+                     : (tn_status)TN_OK;
 }
 
 #endif

@@ -182,7 +182,7 @@ def test_a_program_is_not_fused_into_ops_that_only_the_cpu_has():
         program.output(tenon.sum(b.mT @ b, axis=[-1])[:, 1:], tenon.reshape(b.mT, [-1]))
     x = Draw().dense((50, 4, 4), "float64")
     on_cpu, on_gpu = program.compile(), program.compile(device="cuda")
-    assert "base.fused" in str(on_cpu) or "base.chain" in str(on_cpu)
+    assert "flow.map" in str(on_cpu) or "base.chain" in str(on_cpu)
     for moved, stayed, expected in zip(on_gpu(x), on_gpu(upload(x)), on_cpu(x), strict=True):
         np.testing.assert_allclose(moved, expected, 1e-12, 1e-9)
         assert_same(stayed.numpy(), moved)
