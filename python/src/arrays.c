@@ -300,7 +300,8 @@ PyObject *tn_py_export(tn_tensor *tensor, const tn_py_origin *origin)
         return tn_py_tensor_new(tensor, origin->stream);
     }
 
-    if (!suits_every_library(tensor)) {
+    /* An empty view has no place in a loan, and would hold it for nothing. */
+    if (!suits_every_library(tensor) || (origin->loans && tn_view_count(view) == 0)) {
         tn_tensor *copy = tn_py_copy(tensor, view->device, origin->stream);
         tn_tensor_release(tensor);
         if (!copy)

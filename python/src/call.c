@@ -5,6 +5,7 @@
 #include "results.h"
 #include "settings.h"
 #include "shortcut.h"
+#include "torch.h"
 #include "views.h"
 
 enum { SHORTCUT_BITS = 10 };
@@ -268,5 +269,5 @@ PyObject *tn_py_call_end(tn_py_call *call, bool ready)
     }
     Py_XDECREF(call->kept);
     Py_XDECREF((PyObject *)call->program);
-    return returned;
+    return tn_py_torch_end_loans(&call->origin, returned);
 }

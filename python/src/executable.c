@@ -3,6 +3,7 @@
 #include "results.h"
 #include "settings.h"
 #include "shortcut.h"
+#include "torch.h"
 
 #include <structmember.h>
 
@@ -140,7 +141,7 @@ static PyObject *import_and_run(frame *call)
         learn_shortcut(call);
     for (int32_t i = 0; i < call->imported; i++)
         tn_tensor_release(call->inputs[i]);
-    return returned;
+    return tn_py_torch_end_loans(&call->origin, returned);
 }
 
 static PyObject *executable_call(PyObject *object, PyObject *const *args, size_t count,

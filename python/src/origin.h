@@ -23,7 +23,7 @@ typedef struct tn_py_origin {
     bool diverted;      /**< An import failed because torch's operator has to make the call. */
     tn_py_caller caller;
     /** The torch tensors imported with TN_PY_KEEP. Hold them all until the results are exported. */
-    const struct tn_py_loan *loans;
+    struct tn_py_loan *loans;
 } tn_py_origin;
 
 #endif

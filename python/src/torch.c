@@ -4,6 +4,7 @@
 #include "torch.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 
 /* As `Facts` in tenon._torch_tensors. We keep that tuple for good. */
 static struct {
@@ -168,15 +169,18 @@ PyObject *tn_py_torch_admit(PyObject *object, bool written, tn_py_origin *origin
 }
 
 typedef struct tn_py_loan {
-    const struct tn_py_loan *next;
+    struct tn_py_loan *next;
     PyObject *lender; /* Borrowed from the call's arguments. */
     PyObject *storage;
     const tn_view *view;
+    atomic_int holders; /* The tensor, and the origin if the loan has joined one. */
 } tn_py_loan;
 
 static void end_loan(void *owner)
 {
     tn_py_loan *loan = owner;
+    if (--loan->holders > 0)
+        return;
     tn_py_release(loan->storage);
     free(loan);
 }
@@ -191,7 +195,7 @@ tn_tensor *tn_py_torch_borrow(PyObject *object, bool is_copy, const tn_view *vie
         return storage ? (void *)PyErr_NoMemory() : NULL;
     }
 
-    *loan = (tn_py_loan){origin->loans, object, storage, NULL};
+    *loan = (tn_py_loan){origin->loans, object, storage, NULL, 1};
     tn_tensor *tensor = NULL;
     tn_error error;
     if (tn_tensor_wrap(view, 0, end_loan, loan, &tensor, &error) != TN_OK) {
@@ -199,9 +203,27 @@ tn_tensor *tn_py_torch_borrow(PyObject *object, bool is_copy, const tn_view *vie
         return (void *)tn_py_raise(&error);
     }
     loan->view = tn_tensor_view(tensor);
-    if (!is_copy)
+    if (!is_copy) {
+        loan->holders++;
         origin->loans = loan;
+    }
     return tensor;
+}
+
+PyObject *tn_py_torch_end_loans(tn_py_origin *origin, PyObject *returned)
+{
+    while (origin->loans) {
+        tn_py_loan *loan = origin->loans;
+        origin->loans = loan->next;
+        if (returned && loan->holders > 1) {
+            PyObject *pinned = tn_py_hook("pin_torch_storage", "(O)", loan->lender);
+            if (!pinned)
+                Py_CLEAR(returned);
+            Py_XDECREF(pinned);
+        }
+        end_loan(loan);
+    }
+    return returned;
 }
 
 /* Where `view` starts in `whole`, in bytes, or -1 if it is not a part of that. */

@@ -28,6 +28,10 @@ PyObject *tn_py_torch_admit(PyObject *object, bool written, tn_py_origin *origin
 tn_tensor *tn_py_torch_borrow(PyObject *object, bool is_copy, const tn_view *view,
                               tn_py_origin *origin);
 
+/** Ends a call, once it has released its operands. The storage of one that something still holds
+ * can no longer be resized, which would free it. Takes and gives the call's result, or NULL. */
+PyObject *tn_py_torch_end_loans(tn_py_origin *origin, PyObject *returned);
+
 /** If `view` lies in a loan, and torch can express it, sets `*out_window` and lends the lender.
  * It sets no exception. */
 PyObject *tn_py_torch_find_window(const tn_view *view, const tn_py_origin *origin,

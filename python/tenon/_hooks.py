@@ -202,6 +202,10 @@ def admit_torch_tensor(tensor: Any, caller: int, written: bool) -> Any:
     return sys.modules["tenon._torch_tensors"].admit(tensor, caller, written)
 
 
+def pin_torch_storage(tensor: Any) -> None:
+    sys.modules["tenon._torch_tensors"].pin(tensor)
+
+
 def shareable_torch_tensor(tensor: Any) -> tuple[Any, tuple[int, int], int]:
     return sys.modules["tenon._torch_tensors"].shareable(tensor)
 

@@ -116,6 +116,14 @@ def shareable(tensor: Any) -> tuple[Any, tuple[int, int], int]:
     return tensor.detach(), tensor.__dlpack_device__(), stream
 
 
+@torch._disable_dynamo
+def pin(tensor: Any) -> None:
+    """Forbids resizing the tensor's storage. torch does that only for `numpy()`."""
+    with torch._C.DisableTorchFunction(), torch._C._DisableTorchDispatch():
+        if tensor.is_cpu and tensor.numel():
+            torch.empty(0, dtype=torch.uint8, device="cpu").set_(tensor.untyped_storage()).numpy()
+
+
 def _check_is_dense(tensor: Any) -> None:
     if tensor.is_nested or tensor.is_quantized:
         raise TypeError(f"must not be a {'nested' if tensor.is_nested else 'quantized'} tensor")

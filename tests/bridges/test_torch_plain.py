@@ -349,6 +349,27 @@ def test_an_operand_that_a_python_op_keeps_holds_its_storage_until_it_is_dropped
     assert alive() is None
 
 
+@pytest.mark.parametrize("wrap", [lambda plain: plain, tenon.torch.op, tenon.jit])
+def test_only_an_operand_that_is_kept_cannot_be_resized(wrap):
+    kept = []
+
+    @tenon.register_op(schema="bridged.keep_ones(T[n] x) -> T[n]")
+    def keep_ones(x):
+        if x[0] == 1:
+            kept.append(x[1:])
+        return x
+
+    zeros, ones = torch.zeros(3), torch.ones(3)
+    for x in (zeros, ones):
+        wrap(keep_ones)(x)
+    views = tenon.slice(zeros, [0], [0], [0]), tenon.jit(tenon.transpose)(zeros)
+    zeros.resize_(1000)
+    assert [view.sum() for view in views] == [0, 0]
+    with pytest.raises(RuntimeError, match="not resizable"):
+        ones.resize_(1000)
+    assert kept[0].tolist() == [1, 1]
+
+
 def test_a_compiled_function_may_call_a_plain_op(covariance):
     a = torch.tensor(covariance(3, 3), requires_grad=True)
     torch.compiler.reset()
