@@ -136,7 +136,7 @@ static tn_status ask_op(flow_batcher *self, const tn_node *node, flow_values *op
         if (item->dtype == TN_NO_DTYPE && type)
             continue;
         tn_view given = type && type->rank > 0 ? flow_item_of(type) : (tn_view){0};
-        if (!flow_types_agree(&given, item) ||
+        if (!type || !flow_types_agree(&given, item) ||
             (type->shape[0] != self->extent && type->shape[0] > 1))
             return flow_fail(self->work, "the axes of %s do not give a batch of its result %d, %s",
                              ir->node_op(node)->name, i, flow_type_text(item).text);

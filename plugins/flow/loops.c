@@ -141,8 +141,8 @@ static tn_status describe_scan(const tn_call *call, flow_work *work, const tn_pr
 
 static tn_status infer_scan(tn_call *call, flow_work *work)
 {
-    const tn_program *body;
-    int64_t length;
+    const tn_program *body = NULL;
+    int64_t length = 0;
     TN_TRY(describe_scan(call, work, &body, &length));
     int32_t carries = (int32_t)call->attrs[SCAN_CARRIES].i;
     TN_TRY(declare_carries(call, work, body, carries));
@@ -159,7 +159,7 @@ tn_status flow_infer_scan(tn_call *call)
 static tn_status fill_scan(tn_call *call, void *state)
 {
     loop *self = state;
-    const tn_program *body;
+    const tn_program *body = NULL;
     TN_TRY(describe_scan(call, &self->base.work, &body, &self->length));
     TN_TRY(flow_plan(&self->base.work, body, call->device, "", &self->plans[SCAN_BODY]));
     return make_views(call, self);
