@@ -3,7 +3,7 @@
  * No symbol is looked up: whatever the prototype names, the function is `return_zero`. */
 #include "extern/prototype.h"
 #include "fuzz.h"
-#include "registry/registrar.h"
+#include "loader/registrar.h"
 #include "registry/runtime.h"
 
 #include <stdlib.h>
@@ -48,7 +48,7 @@ static void require_same_types(const tn_prototype *prototype, tn_arena *arena)
 static void try_extern(request *asked)
 {
     tn_runtime *runtime = empty_runtime();
-    if (succeeds(tn_host_table.extend(&runtime->self, add_extern, asked, &error)))
+    if (succeeds(runtime->host->extend(&runtime->self, add_extern, asked, &error)))
         exercise_op(runtime, tn_runtime_find_op(runtime, "f.op"));
     tn_runtime_release(runtime);
 }

@@ -1,6 +1,6 @@
 /* Schemas: one that is refused leaves no op behind, and one that is accepted can be called. */
 #include "fuzz.h"
-#include "registry/registrar.h"
+#include "loader/registrar.h"
 #include "registry/runtime.h"
 
 #include <stdlib.h>
@@ -30,12 +30,12 @@ static tn_status add_kernel(tn_registrar *registrar)
 static void try_schema(tn_register_fn add, char *schema)
 {
     tn_runtime *runtime = empty_runtime();
-    bool is_accepted = succeeds(tn_host_table.extend(&runtime->self, add, schema, &error));
+    bool is_accepted = succeeds(runtime->host->extend(&runtime->self, add, schema, &error));
     const tn_op **ops = tn_runtime_ops(runtime);
     require(is_accepted == (ops[0] != NULL), "there is an op just if its schema was accepted");
     if (is_accepted) {
         void *name = (void *)ops[0]->name;
-        require(tn_host_table.extend(&runtime->self, add_kernel, name, &error) == TN_OK,
+        require(runtime->host->extend(&runtime->self, add_kernel, name, &error) == TN_OK,
                 "an op takes a kernel");
         exercise_op(runtime, ops[0]);
     }
