@@ -37,7 +37,7 @@ foreach name, sources : {
 endforeach
 
 foreach library : plugins + fixtures
-  if library.name() in ['base', 'cholesky', 'config_options', 'externs', 'text_ops']
+  if library.name() in ['base', 'cholesky', 'config_options', 'externs', 'flow', 'text_ops']
     fuzzers += library
   endif
 endforeach
