@@ -295,7 +295,7 @@ static bool is_worth_a_map(const search *self, int32_t start, int32_t end)
 {
     int32_t passes = 0;
     bool may_be_large = false;
-    for (int32_t at = start; at < end; at++) {
+    for (int32_t at = start; at < end && self->order[at]->is_member; at++) {
         passes += is_work(self, self->order[at]);
         may_be_large |=
             flow_bytes(first_result_type(self->ir, self->order[at]->node)) > FLOW_SMALL_BYTES;
