@@ -1,5 +1,8 @@
 """Whole programs on one core: the cost of an op, a fused chain, three jobs, and compiling them."""
 
+import os
+import subprocess
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -14,6 +17,7 @@ from onnx import TensorProto, helper
 
 import tenon
 from bench.jobs import peers as job_peers
+from bench.jobs import unrolled
 from bench.jobs.peers import JAX, NUMPY, TORCH
 from examples.jobs import kalman, mixture, vecchia
 
@@ -99,15 +103,27 @@ def time_jobs(table: harness.Table, quick: bool) -> None:
     ]:
         table.compare(name, partial(job.run, problem), frameworks(peer, problem), 3)
 
-    estimate = tracks.state[:, None], tracks.covariance, tracks.state[:, 0]
-    ten_steps = tracks[:4], estimate, tracks.measurements[:10]
+    by_hand = {"Tenon, unrolled": partial(unrolled.run, tracks)}
+    table.compare("Kalman filter, vmap of scan", partial(kalman.run, tracks), by_hand, 1)
+
     for name, function, arguments, peer, problem in [
-        ("Kalman filter", kalman.advance, ten_steps, job_peers.kalman, tracks),
+        ("Kalman filter", kalman.filter_tracks, tracks, job_peers.kalman, tracks),
         ("mixture E-step", mixture.e_step, clusters, job_peers.mixture, clusters),
         ("Vecchia likelihood", vecchia.log_likelihood, field, job_peers.vecchia, field),
     ]:
         ours = partial(lambda jit, arrays: jit.trace(*arrays).compile(), function, arguments)
         time_compiling(table, name, ours, peer, problem)
+
+
+def time_long_filter(table: harness.Table, steps: int) -> None:
+    def measure(kind: str) -> list[float]:
+        command = [sys.executable, "-m", "bench.jobs.compiling", kind, str(steps)]
+        paths = {"PYTHONPATH": os.pathsep.join(sys.path)}
+        return list(map(float, subprocess.check_output(command, env=os.environ | paths).split()))
+
+    (ours, our_mib), (theirs, their_mib) = measure("scan"), measure("unrolled")
+    case = f"Compiling {steps:,} Kalman steps, in {our_mib:.1f} MiB against {their_mib:,.0f}"
+    table.add(case, harness.Versus(ours, {"Tenon, unrolled": theirs}))
 
 
 def main() -> None:
@@ -116,6 +132,7 @@ def main() -> None:
         time_tiny_ops(table)
         time_chains(table)
         time_jobs(table, options.quick)
+        time_long_filter(table, 100 if options.quick else 10_000)
 
 
 if __name__ == "__main__":

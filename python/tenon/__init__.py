@@ -29,6 +29,11 @@ from tenon._schema import Schema as Schema
 from tenon._schema import kernels as kernels
 from tenon._schema import plugins as plugins
 from tenon._schema import schema as schema
+from tenon._transforms import cond as cond
+from tenon._transforms import fori_loop as fori_loop
+from tenon._transforms import scan as scan
+from tenon._transforms import vmap as vmap
+from tenon._transforms import while_loop as while_loop
 
 __version__ = _core.version
 

@@ -16,10 +16,7 @@ def job(root):
     return lambda name: SimpleNamespace(**runpy.run_path(str(root / f"examples/jobs/{name}.py")))
 
 
-def test_kalman_filter(job):
-    kalman = job("kalman")
-    problem = kalman.make_problem(tracks=1001, steps=13)
-    f, q, h, r, x, p, measurements = problem
+def textbook_kalman(f, q, h, r, x, p, measurements):
     log_likelihood = 0
     for z in measurements:
         x, p = x @ f.T, f @ p @ f.T + q
@@ -29,8 +26,27 @@ def test_kalman_filter(job):
         x, p = x + np.einsum("tij,tj->ti", gain, residual), p - gain @ h @ p
         distance = np.einsum("ti,tij,tj->t", residual, np.linalg.inv(s), residual)
         log_likelihood -= (distance + np.linalg.slogdet(2 * np.pi * s)[1]) / 2
-    for actual, expected in zip(kalman.run(problem), (x, p, log_likelihood), strict=True):
+    return x, p, log_likelihood
+
+
+def test_kalman_filter(job):
+    kalman = job("kalman")
+    problem = kalman.make_problem(tracks=1001, steps=13)
+    for actual, expected in zip(kalman.run(problem), textbook_kalman(*problem), strict=True):
         np.testing.assert_allclose(actual, expected, rtol=1e-9, atol=1e-11)
+
+
+def test_kalman_filter_runs_from_saved_text(job, run_tenon, tmp_path):
+    kalman = job("kalman")
+    problem = kalman.make_problem(tracks=301, steps=13)
+    (tmp_path / "kalman.mlir").write_text(str(kalman.filter_tracks.trace(*problem)))
+    for name, array in problem._asdict().items():
+        np.save(tmp_path / f"{name}.npy", array)
+    outputs = ["x.npy", "p.npy", "log_likelihood.npy"]
+    inputs = (f"{name}.npy" for name in problem._fields)
+    run_tenon("run", "kalman.mlir", *inputs, *(word for x in outputs for word in ("-o", x)))
+    for name, expected in zip(outputs, textbook_kalman(*problem), strict=True):
+        np.testing.assert_allclose(np.load(tmp_path / name), expected, rtol=1e-9, atol=1e-11)
 
 
 def test_mixture_e_step(job):
