@@ -22,7 +22,7 @@ static bool is_list_operand(const tn_param *param)
 static tn_status read_tensor(const cli_session *session, const tn_param *param, const char *path,
                              tn_tensor **tensor, tn_error *error)
 {
-    TRY(read_array_input(path, tensor, error));
+    TN_TRY(read_array_input(path, tensor, error));
     if (param->kind != TN_ARG_TENSOR || session->device.type <= TN_CPU)
         return TN_OK;
     tn_tensor *read = *tensor;
@@ -61,7 +61,7 @@ static tn_status read_value(const cli_session *session, int32_t index, const cha
     tn_arg *value = &args->values[index];
     if (is_list_operand(param)) {
         args->given[index] = true;
-        TRY(read_tensor(session, param, text, tensor, error));
+        TN_TRY(read_tensor(session, param, text, tensor, error));
         args->members[value->count] = *tensor;
         *value = tn_arg_tensors(args->members, value->count + 1);
         return TN_OK;
@@ -76,7 +76,7 @@ static tn_status read_value(const cli_session *session, int32_t index, const cha
     }
     if (!may_be_file(param, text))
         return CLI_USAGE;
-    TRY(read_tensor(session, param, text, tensor, error));
+    TN_TRY(read_tensor(session, param, text, tensor, error));
     *value = tn_arg_tensor(*tensor);
     return TN_OK;
 }
@@ -121,16 +121,16 @@ static tn_status expect_results(cli_session *session, tn_error *error)
 static tn_status read_and_call(cli_session *session, arguments *args, tn_error *error)
 {
     for (int32_t word = 1; word < session->line->operand_count; word++)
-        TRY(read_word(session, word, args, error));
-    TRY(check_complete(session->op, args, error));
-    TRY(expect_results(session, error));
+        TN_TRY(read_word(session, word, args, error));
+    TN_TRY(check_complete(session->op, args, error));
+    TN_TRY(expect_results(session, error));
     return tn_op_call(session->context, session->op, args->values, session->op->param_count,
                       session->results, session->result_count, error);
 }
 
 static tn_status call_op(cli_session *session, tn_error *error)
 {
-    TRY(tn_runtime_get_op(session->runtime, session->line->operands[0], &session->op, error));
+    TN_TRY(tn_runtime_get_op(session->runtime, session->line->operands[0], &session->op, error));
     arguments args = {.members = calloc((size_t)session->line->operand_count, sizeof(tn_tensor *))};
     tn_status status = args.members ? read_and_call(session, &args, error) : fail_memory(error);
     for (int32_t i = 0; i < session->op->param_count; i++)

@@ -80,7 +80,7 @@ static tn_status parse_option(const cli_command *command, char *const **words, c
                               tn_error *error)
 {
     const cli_option *option;
-    TRY(find_option(command, **words, &option, error));
+    TN_TRY(find_option(command, **words, &option, error));
     const char *equals = strchr(**words, '=');
     if (equals && !option->value)
         return fail(error, CLI_USAGE, "%s takes no value", option->name);
@@ -106,7 +106,7 @@ static tn_status parse(const cli_command *command, char *const *words, cli_line 
         else if (strcmp(*words, "--") == 0)
             options_ended = true;
         else
-            TRY(parse_option(command, &words, line, error));
+            TN_TRY(parse_option(command, &words, line, error));
     }
     if (line->operand_count < command->min_operands)
         return fail(error, CLI_USAGE, "expected %s", command->operands);

@@ -51,7 +51,7 @@ static tn_status choose_and_generate(gen_job *job, const tn_op **ops, gen_fn gen
                                      tn_error *error)
 {
     for (int32_t i = 0; i < job->line->operand_count; i++)
-        TRY(check_name(job->runtime, ops, job->line->operands[i], error));
+        TN_TRY(check_name(job->runtime, ops, job->line->operands[i], error));
     size_t count = 0;
     for (const tn_op **next = ops; *next; next++) {
         if (is_chosen(job->line, *next) && !((*next)->flags & job->unwanted))
@@ -60,13 +60,13 @@ static tn_status choose_and_generate(gen_job *job, const tn_op **ops, gen_fn gen
     ops[count] = NULL;
     qsort(ops, count, sizeof *ops, by_name);
     job->ops = ops;
-    TRY(output_open(option_value(job->line, &output_option), CLI_OTHER, &job->out, error));
+    TN_TRY(output_open(option_value(job->line, &output_option), CLI_OTHER, &job->out, error));
     return generate(job, error);
 }
 
 static tn_status run_job(gen_job job, gen_fn generate, tn_error *error)
 {
-    TRY(open_runtime(job.line, &job.runtime, error));
+    TN_TRY(open_runtime(job.line, &job.runtime, error));
     const tn_op **ops = tn_runtime_ops(job.runtime);
     tn_status status = ops ? choose_and_generate(&job, ops, generate, error) : fail_memory(error);
     tn_free(ops);

@@ -223,7 +223,7 @@ static const char preamble[] =
 
 static tn_status write_header(const gen_job *job, tn_error *error)
 {
-    TRY(check_distinct(job->ops, error));
+    TN_TRY(check_distinct(job->ops, error));
     fputs(preamble, job->out);
     for (const tn_op *const *ops = job->ops; *ops;) {
         size_t count = 1;

@@ -93,7 +93,7 @@ static tn_status write_source(FILE *out, const tn_op *const *ops, tn_error *erro
         write_python_name(out, function_name(*ops));
         fprintf(out, "\", TN_PY_FUNCTION(static_api_%s), METH_FASTCALL | METH_KEYWORDS,\n     ",
                 function_name(*ops));
-        TRY(write_docstring(out, *ops, error));
+        TN_TRY(write_docstring(out, *ops, error));
         fputs("},\n", out);
     }
     fputs("    {0},\n};\n", out);
@@ -114,9 +114,9 @@ static tn_status generate(const gen_job *job, tn_error *error)
 {
     FILE *header = NULL;
     FILE *source = NULL;
-    TRY(check_python_names(job->ops, error));
-    TRY(open_in_folder(job, STEM ".h", &header, error));
-    TRY(open_in_folder(job, STEM ".c", &source, error));
+    TN_TRY(check_python_names(job->ops, error));
+    TN_TRY(open_in_folder(job, STEM ".h", &header, error));
+    TN_TRY(open_in_folder(job, STEM ".c", &source, error));
     write_header(header, job->ops);
     return write_source(source, job->ops, error);
 }

@@ -134,7 +134,7 @@ static tn_status write_listing(const cli_line *line, const listing *all, tn_erro
         json_topics(all->out, "dialects", all->dialects);
         json_topics(all->out, "passes", all->passes);
         fputs("\"ops\": [", all->out);
-        TRY(each_op(all, ",", json_op, error));
+        TN_TRY(each_op(all, ",", json_op, error));
         fputs("]\n}\n", all->out);
         return TN_OK;
     }
@@ -148,9 +148,9 @@ static tn_status write_listing(const cli_line *line, const listing *all, tn_erro
 static tn_status use_device(const gen_job *job, tn_error *error)
 {
     tn_device device;
-    TRY(read_device(job->line, job->runtime, &device, error));
+    TN_TRY(read_device(job->line, job->runtime, &device, error));
     tn_context *context;
-    TRY(tn_context_create(job->runtime, NULL, &context, error));
+    TN_TRY(tn_context_create(job->runtime, NULL, &context, error));
     tn_status status = tn_context_synchronize(context, device, error);
     tn_context_release(context);
     return status;
@@ -158,7 +158,7 @@ static tn_status use_device(const gen_job *job, tn_error *error)
 
 static tn_status list_ops(const gen_job *job, tn_error *error)
 {
-    TRY(use_device(job, error));
+    TN_TRY(use_device(job, error));
     listing all = {
         .out = job->out,
         .plugins = tn_runtime_plugins(job->runtime),

@@ -73,8 +73,8 @@ static tn_status check_spelling(const char *name, tn_error *error)
 static tn_status check_not_bundled(const char *name, tn_error *error)
 {
     tn_runtime *runtime;
-    TRY(tn_runtime_create(TN_SIZED(tn_runtime_options, .flags = TN_RUNTIME_NO_ENVIRONMENT),
-                          &runtime, error));
+    TN_TRY(tn_runtime_create(TN_SIZED(tn_runtime_options, .flags = TN_RUNTIME_NO_ENVIRONMENT),
+                             &runtime, error));
     const tn_plugin_info **plugins = tn_runtime_plugins(runtime);
     tn_status status = plugins ? TN_OK : fail_memory(error);
     for (size_t i = 0; plugins && plugins[i]; i++) {
@@ -145,7 +145,7 @@ static tn_status write_files(const project *made, tn_error *error)
         int used = snprintf(path, sizeof path, "%s/", made->name);
         snprintf(path + used, sizeof path - (size_t)used, files[i].path, made->name);
         if (files[i].template)
-            TRY(write_file(made, files[i].template, path, error));
+            TN_TRY(write_file(made, files[i].template, path, error));
         else if (mkdir(path, 0777) != 0)
             return fail_system(error, "create", path);
     }
@@ -174,10 +174,10 @@ static tn_status read_features(const cli_line *line, unsigned *features, tn_erro
 static tn_status run(const cli_line *line, tn_error *error)
 {
     project made = {.name = line->operands[0]};
-    TRY(read_features(line, &made.features, error));
-    TRY(check_spelling(made.name, error));
-    TRY(check_not_bundled(made.name, error));
-    TRY(find_installed(PART_TEMPLATES, made.templates, error));
+    TN_TRY(read_features(line, &made.features, error));
+    TN_TRY(check_spelling(made.name, error));
+    TN_TRY(check_not_bundled(made.name, error));
+    TN_TRY(find_installed(PART_TEMPLATES, made.templates, error));
     if (mkdir(made.name, 0777) != 0)
         return fail_system(error, "create", made.name);
     tn_status status = write_files(&made, error);

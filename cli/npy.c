@@ -97,8 +97,8 @@ static tn_status read_array(FILE *stream, tn_tensor **out_tensor, tn_error *erro
     npy_header header;
     int64_t strides[TN_MAX_RANK];
     int64_t bytes;
-    TRY(npy_header_read(stream, &header, error));
-    TRY(lay_out(&header, strides, &bytes, error));
+    TN_TRY(npy_header_read(stream, &header, error));
+    TN_TRY(lay_out(&header, strides, &bytes, error));
 
     mapping *pages = malloc(sizeof *pages);
     if (!pages)

@@ -57,7 +57,7 @@ static tn_status take_dtype(const char **next, npy_header *header, tn_error *err
     if (take(next, "[") || take(next, "("))
         return fail(error, TN_UNSUPPORTED, "it holds a structured array; save one field of it");
     char word[MAX_WORD];
-    TRY(take_string(next, word, error));
+    TN_TRY(take_string(next, word, error));
     header->big_endian = word[0] == '>';
     const char *code = word + strspn(word, "<>|=");
     if (code[0] == 'O')
@@ -110,7 +110,7 @@ static tn_status parse(const char *next, npy_header *header, tn_error *error)
         return expected("'{'", error);
     while (!take(&next, "}")) {
         char key[MAX_WORD];
-        TRY(take_string(&next, key, error));
+        TN_TRY(take_string(&next, key, error));
         size_t field = 0;
         while (field < LENGTH(fields) && strcmp(fields[field].key, key) != 0)
             field++;
@@ -118,7 +118,7 @@ static tn_status parse(const char *next, npy_header *header, tn_error *error)
             return fail(error, TN_INVALID, "its header has the unknown key '%s'", key);
         if (!take(&next, ":"))
             return expected("':'", error);
-        TRY(fields[field].take(&next, header, error));
+        TN_TRY(fields[field].take(&next, header, error));
         seen[field] = true;
         if (!take(&next, ",") && *next != '}')
             return expected("',' or '}'", error);
@@ -156,22 +156,22 @@ static tn_status read_magic(FILE *stream, tn_error *error)
 tn_status npy_header_read(FILE *stream, npy_header *header, tn_error *error)
 {
     *header = (npy_header){0};
-    TRY(read_magic(stream, error));
+    TN_TRY(read_magic(stream, error));
     uint8_t version[2];
-    TRY(read_part(stream, version, sizeof version, error));
+    TN_TRY(read_part(stream, version, sizeof version, error));
     if (version[0] < 1 || version[0] > 3 || version[1] != 0)
         return fail(error, TN_UNSUPPORTED, "its .npy version is %d.%d, and not 1.0, 2.0 or 3.0",
                     version[0], version[1]);
 
     uint32_t length = 0;
     size_t length_size = version[0] == 1 ? 2 : 4;
-    TRY(read_part(stream, &length, length_size, error));
+    TN_TRY(read_part(stream, &length, length_size, error));
     if (length > MAX_TEXT)
         return fail(error, TN_UNSUPPORTED, "its header is longer than %d bytes", MAX_TEXT);
     header->length = sizeof magic + sizeof version + length_size + length;
 
     char text[MAX_TEXT + 1];
-    TRY(read_part(stream, text, length, error));
+    TN_TRY(read_part(stream, text, length, error));
     text[length] = '\0';
     return parse(text, header, error);
 }

@@ -18,7 +18,8 @@ static const cli_option dot_option = {
 static tn_status show(const tn_program *program, bool drawn, FILE *out, tn_error *error)
 {
     char *text;
-    TRY(drawn ? tn_program_draw(program, &text, error) : tn_program_print(program, &text, error));
+    TN_TRY(drawn ? tn_program_draw(program, &text, error)
+                 : tn_program_print(program, &text, error));
     fputs(text, out);
     tn_free(text);
     return TN_OK;
@@ -37,20 +38,20 @@ static tn_status transform(const cli_line *line, tn_runtime *runtime, const tn_p
                            tn_error *error)
 {
     tn_plan_options options;
-    TRY(read_plan_options(line, runtime, &options, error));
+    TN_TRY(read_plan_options(line, runtime, &options, error));
     if (option_value(line, &steps_option))
         options.after_pass = show_step;
     bool drawn = option_value(line, &dot_option) != NULL;
     FILE *out;
-    TRY(output_open(option_value(line, &output_option), drawn ? CLI_OTHER : CLI_PROGRAM, &out,
-                    error));
+    TN_TRY(output_open(option_value(line, &output_option), drawn ? CLI_OTHER : CLI_PROGRAM, &out,
+                       error));
 
     tn_plan *plan = NULL;
     tn_program *optimized = NULL;
     if (option_value(line, &lower_option))
-        TRY(tn_plan_create(program, &options, &plan, error));
+        TN_TRY(tn_plan_create(program, &options, &plan, error));
     else
-        TRY(tn_program_optimize(program, &options, &optimized, error));
+        TN_TRY(tn_program_optimize(program, &options, &optimized, error));
     tn_status status = show(plan ? tn_plan_program(plan) : optimized, drawn, out, error);
     tn_plan_release(plan);
     tn_program_release(optimized);
@@ -62,7 +63,7 @@ static tn_status opt(const cli_line *line, tn_error *error)
     if (option_value(line, &kernel_option) && !option_value(line, &lower_option))
         return fail(error, CLI_USAGE, "--kernel needs --lower");
     tn_runtime *runtime;
-    TRY(open_runtime(line, &runtime, error));
+    TN_TRY(open_runtime(line, &runtime, error));
     tn_program *program;
     tn_status status = load_program(line, runtime, &program, error);
     if (status == TN_OK)

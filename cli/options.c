@@ -52,8 +52,8 @@ tn_status open_runtime(const cli_line *line, tn_runtime **out_runtime, tn_error 
     };
     const char *config = options.config ? options.config : getenv("TENON_CONFIG");
     if (config)
-        TRY(input_note(config, CLI_OTHER, error));
-    TRY(tn_runtime_create(&options, out_runtime, error));
+        TN_TRY(input_note(config, CLI_OTHER, error));
+    TN_TRY(tn_runtime_create(&options, out_runtime, error));
     const char *plugin;
     for (int32_t i = 0; (plugin = option_at(line, &plugin_option, i)); i++) {
         tn_status status = tn_runtime_load(*out_runtime, plugin, error);
@@ -77,7 +77,7 @@ tn_status read_device(const cli_line *line, tn_runtime *runtime, tn_device *out_
 tn_status read_threads(const cli_line *line, int32_t *out_threads, tn_error *error)
 {
     int64_t threads = 0;
-    TRY(option_integer(line, &threads_option, 1, MAX_THREADS, &threads, error));
+    TN_TRY(option_integer(line, &threads_option, 1, MAX_THREADS, &threads, error));
     *out_threads = (int32_t)threads;
     return TN_OK;
 }
@@ -97,7 +97,7 @@ tn_status load_program(const cli_line *line, tn_runtime *runtime, tn_program **o
                        tn_error *error)
 {
     *out_program = NULL;
-    TRY(input_note(line->operands[0], CLI_PROGRAM, error));
+    TN_TRY(input_note(line->operands[0], CLI_PROGRAM, error));
     if (strcmp(line->operands[0], "-") != 0)
         return tn_program_load(runtime, line->operands[0], out_program, error);
 

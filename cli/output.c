@@ -150,7 +150,7 @@ tn_status output_open(const char *path, cli_contents contents, FILE **out_stream
     outputs = file;
     if (!locate(file, path))
         return fail_system(error, "write", file->path);
-    TRY(check_clashes(file, error));
+    TN_TRY(check_clashes(file, error));
 
     if (file->stream != stdout) {
         signals_catch();

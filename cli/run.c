@@ -29,7 +29,7 @@ static tn_status bind_inputs(const char *const *words, bindings *inputs, tn_erro
         const char *path;
         int32_t index = position;
         if (split_named(*words, name, &path))
-            TRY(find_input(inputs, name, &index, error));
+            TN_TRY(find_input(inputs, name, &index, error));
         else if (position++ == inputs->count)
             return fail(error, CLI_USAGE, "the program has no further input for '%s'", path);
         if (inputs->paths[index])
@@ -74,12 +74,12 @@ static bool has_every_output(const tn_program *program)
 static tn_status plan_and_run(cli_session *session, const tn_program *program, tn_error *error)
 {
     tn_plan_options options;
-    TRY(read_plan_options(session->line, session->runtime, &options, error));
-    TRY(read_inputs(session, program, error));
-    TRY(session_expect(session, tn_program_output_count(program), has_every_output(program),
-                       error));
+    TN_TRY(read_plan_options(session->line, session->runtime, &options, error));
+    TN_TRY(read_inputs(session, program, error));
+    TN_TRY(session_expect(session, tn_program_output_count(program), has_every_output(program),
+                          error));
     tn_plan *plan;
-    TRY(tn_plan_create(program, &options, &plan, error));
+    TN_TRY(tn_plan_create(program, &options, &plan, error));
     tn_status status =
         tn_plan_run(plan, session->context, session->inputs, tn_program_input_count(program),
                     session->results, session->result_count, error);
@@ -90,7 +90,7 @@ static tn_status plan_and_run(cli_session *session, const tn_program *program, t
 static tn_status run_program(cli_session *session, tn_error *error)
 {
     tn_program *program;
-    TRY(load_program(session->line, session->runtime, &program, error));
+    TN_TRY(load_program(session->line, session->runtime, &program, error));
     tn_status status = plan_and_run(session, program, error);
     tn_program_release(program);
     return status;

@@ -18,7 +18,7 @@ static tn_status print_flags(const cli_option *option, tn_error *error)
 {
     char folder[PATH_MAX];
     bool links = option == &libs_option;
-    TRY(find_installed(links ? PART_LIBRARY : PART_HEADERS, folder, error));
+    TN_TRY(find_installed(links ? PART_LIBRARY : PART_HEADERS, folder, error));
     fputs(links ? "-L" : "-fPIC -iquote. -I", stdout);
     write_shell_word(stdout, folder);
     if (links) {
@@ -35,7 +35,7 @@ static tn_status print_folder(const cli_option *option, tn_error *error)
     if (option != &include_option)
         part = option == &cmake_option ? PART_CMAKE : PART_PKG_CONFIG;
     char folder[PATH_MAX];
-    TRY(find_installed(part, folder, error));
+    TN_TRY(find_installed(part, folder, error));
     fputs(folder, stdout);
     return TN_OK;
 }
@@ -49,7 +49,7 @@ static tn_status run(const cli_line *line, tn_error *error)
                     "--pkg-config-path and --cmake-dir");
     for (int32_t i = 0; i < line->setting_count; i++) {
         const cli_option *option = line->settings[i].option;
-        TRY(flags ? print_flags(option, error) : print_folder(option, error));
+        TN_TRY(flags ? print_flags(option, error) : print_folder(option, error));
         putchar(i + 1 < line->setting_count ? ' ' : '\n');
     }
     return TN_OK;

@@ -30,7 +30,7 @@ bool split_named(const char *word, char name[TN_MAX_NAME + 1], const char **out_
 
 tn_status read_array_input(const char *path, tn_tensor **out_tensor, tn_error *error)
 {
-    TRY(input_note(path, CLI_ARRAY, error));
+    TN_TRY(input_note(path, CLI_ARRAY, error));
     return npy_read(path, out_tensor, error);
 }
 
@@ -46,12 +46,12 @@ static tn_status open_session(cli_session *session, tn_error *error)
         .size = sizeof options,
         .kernel = option_value(line, &kernel_option),
     };
-    TRY(read_threads(line, &options.threads, error));
-    TRY(open_runtime(line, &session->runtime, error));
-    TRY(read_device(line, session->runtime, &session->device, error));
+    TN_TRY(read_threads(line, &options.threads, error));
+    TN_TRY(open_runtime(line, &session->runtime, error));
+    TN_TRY(read_device(line, session->runtime, &session->device, error));
     options.device = session->device;
     if (option_value(line, &trace_option)) {
-        TRY(tn_trace_create(&session->trace, error));
+        TN_TRY(tn_trace_create(&session->trace, error));
         options.op_begin = tn_trace_begin;
         options.op_end = tn_trace_end;
         options.data = session->trace;
@@ -85,7 +85,7 @@ static tn_status check_file_count(const cli_session *session, int32_t results, t
 tn_status session_expect(cli_session *session, int32_t count, bool exact, tn_error *error)
 {
     if (exact)
-        TRY(check_file_count(session, count, error));
+        TN_TRY(check_file_count(session, count, error));
     session->results = calloc((size_t)count + 1, sizeof *session->results);
     if (!session->results)
         return fail_memory(error);
@@ -93,12 +93,12 @@ tn_status session_expect(cli_session *session, int32_t count, bool exact, tn_err
 
     const char *path;
     for (int32_t i = 0; (path = option_at(session->line, &result_option, i)); i++)
-        TRY(output_open(path, CLI_ARRAY, &session->files[i], error));
+        TN_TRY(output_open(path, CLI_ARRAY, &session->files[i], error));
     if (count > 0 && !option_value(session->line, &result_option))
-        TRY(output_open(NULL, CLI_OTHER, &session->files[0], error));
+        TN_TRY(output_open(NULL, CLI_OTHER, &session->files[0], error));
     if (session->trace)
-        TRY(output_open(option_value(session->line, &trace_option), CLI_OTHER, &session->trace_file,
-                        error));
+        TN_TRY(output_open(option_value(session->line, &trace_option), CLI_OTHER,
+                           &session->trace_file, error));
     signals_cancel(session->context);
     return TN_OK;
 }
@@ -109,7 +109,7 @@ static tn_status make_dense_on_cpu(tn_context *context, tn_tensor **tensor, tn_e
     if (view->device.type == TN_CPU && tn_view_is_dense(view))
         return TN_OK;
     tn_tensor *copy;
-    TRY(tn_tensor_copy(context, *tensor, (tn_device){TN_CPU, 0}, &copy, error));
+    TN_TRY(tn_tensor_copy(context, *tensor, (tn_device){TN_CPU, 0}, &copy, error));
     tn_tensor_release(*tensor);
     *tensor = copy;
     return TN_OK;
@@ -128,17 +128,17 @@ static tn_status deliver_results(cli_session *session, tn_error *error)
     int32_t present = 0;
     for (int32_t i = 0; i < session->result_count; i++)
         present += session->results[i] != NULL;
-    TRY(check_file_count(session, present, error));
+    TN_TRY(check_file_count(session, present, error));
 
     int32_t file = 0;
     for (int32_t i = 0; i < session->result_count; i++) {
         if (!session->results[i])
             continue;
-        TRY(make_dense_on_cpu(session->context, &session->results[i], error));
+        TN_TRY(make_dense_on_cpu(session->context, &session->results[i], error));
         const tn_view *view = tn_tensor_view(session->results[i]);
         const char *path = option_at(session->line, &result_option, file);
         if (path) {
-            TRY(npy_write(session->files[file++], path, view, error));
+            TN_TRY(npy_write(session->files[file++], path, view, error));
             continue;
         }
         if (present > 1)
@@ -151,7 +151,7 @@ static tn_status deliver_results(cli_session *session, tn_error *error)
 static tn_status write_trace(const cli_session *session, tn_error *error)
 {
     char *text;
-    TRY(tn_trace_print(session->trace, &text, error));
+    TN_TRY(tn_trace_print(session->trace, &text, error));
     fputs(text, session->trace_file);
     tn_free(text);
     return TN_OK;

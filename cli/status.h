@@ -15,14 +15,6 @@ enum {
 
 #define LENGTH(array) (sizeof(array) / sizeof(array)[0])
 
-/** Returns from the calling function if `call` fails. */
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        tn_status tried = (call);                                                                  \
-        if (tried != TN_OK)                                                                        \
-            return tried;                                                                          \
-    } while (0)
-
 TN_PRINTF(2, 3) void set_message(tn_error *error, const char *format, ...);
 
 /** Sets the message, and is `code`. It is a macro so that analysers see that value. */

@@ -100,9 +100,9 @@ static tn_status check(const cli_line *line, tn_error *error)
     check_subject subject = {
         .line = line, .file = line->operands[0], .op = option_value(line, &op_option), .trial = -1};
     int64_t seconds = DEFAULT_SECONDS;
-    TRY(option_integer(line, &trial_option, 0, INT32_MAX, &subject.trial, error));
-    TRY(option_integer(line, &timeout_option, 1, INT32_MAX, &seconds, error));
-    TRY(board_create(error));
+    TN_TRY(option_integer(line, &trial_option, 0, INT32_MAX, &subject.trial, error));
+    TN_TRY(option_integer(line, &timeout_option, 1, INT32_MAX, &seconds, error));
+    TN_TRY(board_create(error));
 
     check_report report = {.line = line, .json = option_value(line, &json_option) != NULL};
     tn_status status;

@@ -54,8 +54,8 @@ static tn_status compare(const call_args *call, const outcome *a, const outcome 
                      (a->status == TN_OK ? b : a)->error.message);
     for (int32_t i = 0; i < MAX_RESULTS; i++)
         if (a->results[i] || b->results[i])
-            TRY(compare_result(call, tn_op_result(call->op, i)->name, result_view(a, i),
-                               result_view(b, i), how));
+            TN_TRY(compare_result(call, tn_op_result(call->op, i)->name, result_view(a, i),
+                                  result_view(b, i), how));
     return TN_OK;
 }
 
@@ -166,20 +166,20 @@ static tn_status check_kernel(const trial *given, const char *kernel, const outc
                               tn_error *error)
 {
     const call_args *call = &given->call;
-    TRY(check_repeat(call, kernel, first));
+    TN_TRY(check_repeat(call, kernel, first));
     run_options options = {.kernel = kernel, .place = usual};
     if (given->is_large) {
         options.threads = THREADS;
         options.stalls = true;
-        TRY(check_variant(call, options, first, "on one thread", "on several"));
+        TN_TRY(check_variant(call, options, first, "on one thread", "on several"));
         /* An op with effects may well have state that its callers must guard. */
         return call->op->flags & TN_OP_EFFECTS ? TN_OK : check_at_once(call, kernel, first, error);
     }
     if (call->op->operand_count == 0)
         return TN_OK;
     options.place.layout = LAYOUT_SPACED;
-    TRY(check_variant(call, options, first, "on dense operands",
-                      "when their first axis is strided"));
+    TN_TRY(check_variant(call, options, first, "on dense operands",
+                         "when their first axis is strided"));
     options.place.layout = LAYOUT_TRANSPOSED;
     return check_variant(call, options, first, "on dense operands", "on transposed ones");
 }
@@ -237,16 +237,16 @@ static tn_status try_trial(const trial *given, const tn_kernel_info *const *kern
     bool has_run = false;
     for (size_t i = 0; kernels[i]; i++) {
         if (is_new_cpu_kernel(kernels, i)) {
-            TRY(try_kernel(given, kernels[i]->name, known, error));
+            TN_TRY(try_kernel(given, kernels[i]->name, known, error));
             has_run = true;
         }
     }
     if (!has_run) /* A view has no kernels. */
-        TRY(try_kernel(given, NULL, known, error));
+        TN_TRY(try_kernel(given, NULL, known, error));
     board->kernel[0] = '\0';
     if (known->done.status != TN_OK)
         return TN_OK;
-    TRY(check_infermeta(given, &known->done, error));
+    TN_TRY(check_infermeta(given, &known->done, error));
     return check_gradient(given, &known->done, error);
 }
 

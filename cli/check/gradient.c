@@ -73,7 +73,8 @@ static tn_status make_weights(study *work, tn_error *error)
         const tn_view *view = result_view(work->real, i);
         if (!view || find(work->grad->params, work->grad->param_count, name) < 0)
             continue;
-        TRY(tn_tensor_create(NULL, view->dtype, view->rank, view->shape, &work->weights[i], error));
+        TN_TRY(
+            tn_tensor_create(NULL, view->dtype, view->rank, view->shape, &work->weights[i], error));
         fill_random(tn_tensor_view(work->weights[i]), false, &state);
     }
     return TN_OK;
@@ -101,7 +102,7 @@ static tn_status loss_at(const study *work, int32_t operand, double step, double
     const tn_view *from = tn_tensor_view(call.args[operand].tensor);
     const tn_view *to = tn_tensor_view(work->second.call.args[operand].tensor);
     tn_tensor *moved;
-    TRY(tn_tensor_create(NULL, from->dtype, from->rank, from->shape, &moved, error));
+    TN_TRY(tn_tensor_create(NULL, from->dtype, from->rank, from->shape, &moved, error));
     for (int64_t i = 0; i < part_count(from); i++)
         part_set(tn_tensor_view(moved), i,
                  part_get(from, i) + step * (part_get(to, i) - part_get(from, i)));
@@ -171,8 +172,8 @@ static tn_status check_operand(const study *work, int32_t operand, const tn_view
     double step = cbrt(epsilon) / 2;
     double ahead;
     double behind;
-    TRY(loss_at(work, operand, step, &ahead, error));
-    TRY(loss_at(work, operand, -step, &behind, error));
+    TN_TRY(loss_at(work, operand, step, &ahead, error));
+    TN_TRY(loss_at(work, operand, -step, &behind, error));
     sum here = loss_of(work, work->real);
     sum claimed =
         claimed_slope(gradient, from, tn_tensor_view(work->second.call.args[operand].tensor));
@@ -241,11 +242,11 @@ static void run_backward(study *work)
 static tn_status run_study(study *work, tn_error *error)
 {
     const call_args *call = &work->given->call;
-    TRY(make_weights(work, error));
+    TN_TRY(make_weights(work, error));
     if (!isfinite(loss_of(work, work->real).value) ||
         ((call->op->flags & TN_OP_EFFECTS) && !repeats(work)))
         return TN_OK;
-    TRY(draw_second(work, error));
+    TN_TRY(draw_second(work, error));
 
     run_backward(work);
     tn_status status = work->gradients.status;
@@ -259,7 +260,7 @@ static tn_status run_study(study *work, tn_error *error)
         const char *name = work->grad->results[i]->name + strlen("grad_");
         int32_t operand = find(call->op->params, call->op->param_count, name);
         if (operand >= 0 && call->args[operand].kind == TN_ARG_TENSOR)
-            TRY(check_operand(work, operand, result_view(&work->gradients, i), error));
+            TN_TRY(check_operand(work, operand, result_view(&work->gradients, i), error));
     }
     return TN_OK;
 }
@@ -270,7 +271,7 @@ tn_status check_gradient(const trial *given, const outcome *real, tn_error *erro
     if (!op->grad || !given->suits_gradient || tn_op_returns_list(op))
         return TN_OK;
     study work = {.given = given, .real = real};
-    TRY(tn_runtime_get_op(given->call.runtime, op->grad, &work.grad, error));
+    TN_TRY(tn_runtime_get_op(given->call.runtime, op->grad, &work.grad, error));
     tn_status status = run_study(&work, error);
     for (int32_t i = 0; i < op->result_count; i++)
         tn_tensor_release(work.weights[i]);

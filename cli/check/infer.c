@@ -31,7 +31,8 @@ static tn_status add_input(builder *build, const tn_view *real, tn_error *error)
     char name[16];
     snprintf(name, sizeof name, "x%d", build->count);
     tn_value **value = &build->values[build->count++];
-    TRY(tn_program_add_input(build->program, name, real->dtype, real->rank, shape, value, error));
+    TN_TRY(
+        tn_program_add_input(build->program, name, real->dtype, real->rank, shape, value, error));
     size_t length = strlen(build->inputs);
     snprintf(build->inputs + length, sizeof build->inputs - length, "%s%s", length > 0 ? ", " : "",
              type_text(tn_value_type(*value)).text);
@@ -47,7 +48,7 @@ static tn_status hide_attribute(builder *build, const tn_param *param, tn_arg *a
     tn_view type = {.dtype = given.kind == TN_ARG_FLOAT ? TN_F64 : TN_I64,
                     .rank = given.kind == TN_ARG_INTS,
                     .shape = &(int64_t){given.count}};
-    TRY(add_input(build, &type, error));
+    TN_TRY(add_input(build, &type, error));
     size_t length = strlen(build->inputs);
     snprintf(build->inputs + length, sizeof build->inputs - length, " as '%s'", param->name);
     *arg = tn_arg_value(build->values[build->count - 1]);
@@ -76,13 +77,13 @@ static tn_status compare_promise(builder *build, const call_args *call, const ou
             op->params[i]->kind == TN_ARG_TENSOR ? tensors_of(&call->args[i], &tensors) : 0;
         tn_value **first = &build->values[build->count];
         for (int32_t member = 0; member < count; member++)
-            TRY(add_input(build, tn_tensor_view(tensors[member]), error));
+            TN_TRY(add_input(build, tn_tensor_view(tensors[member]), error));
         args[i] = call->args[i];
         if (count > 0)
             args[i] =
                 args[i].kind == TN_ARG_TENSORS ? tn_arg_values(first, count) : tn_arg_value(*first);
         if (build->hide == HIDE_ATTRIBUTES && (op->params[i]->flags & TN_PARAM_MUTABLE))
-            TRY(hide_attribute(build, op->params[i], &args[i], error));
+            TN_TRY(hide_attribute(build, op->params[i], &args[i], error));
     }
 
     tn_node *node;
@@ -110,10 +111,10 @@ tn_status check_infermeta(const trial *given, const outcome *real, tn_error *err
         return TN_OK;
     for (hidden hide = HIDE_ALL; hide < HIDE_COUNT; hide++) {
         builder build = {.hide = hide};
-        TRY(tn_program_create(call->runtime, &build.program, error));
+        TN_TRY(tn_program_create(call->runtime, &build.program, error));
         tn_status status = compare_promise(&build, call, real, error);
         tn_program_release(build.program);
-        TRY(status);
+        TN_TRY(status);
     }
     return TN_OK;
 }

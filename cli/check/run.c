@@ -29,7 +29,7 @@ static tn_status guard_args(const call_args *call, placement place, guarded *cop
         int32_t count = param->kind == TN_ARG_TENSOR ? tensors_of(&call->args[i], &tensors) : 0;
         tn_tensor **first = &copy->tensors[copy->count];
         for (int32_t member = 0; member < count; member++, copy->count++)
-            TRY(guard_operand(tn_tensor_view(tensors[member]), param, place, &first[member]));
+            TN_TRY(guard_operand(tn_tensor_view(tensors[member]), param, place, &first[member]));
         copy->args[i] = call->args[i];
         if (count > 0)
             copy->args[i] = call->args[i].kind == TN_ARG_TENSORS ? tn_arg_tensors(first, count)
@@ -41,7 +41,7 @@ static tn_status guard_args(const call_args *call, placement place, guarded *cop
 static tn_status call_in(tn_context *context, const tn_op *op, const guarded *copy, outcome *out)
 {
     int32_t count = tn_op_returns_list(op) ? MAX_RESULTS : op->result_count;
-    TRY(tn_op_call(context, op, copy->args, op->param_count, out->results, count, &out->error));
+    TN_TRY(tn_op_call(context, op, copy->args, op->param_count, out->results, count, &out->error));
     for (int32_t i = 0; i < count; i++) {
         tn_tensor *result = out->results[i];
         if (!result || tn_view_is_dense(tn_tensor_view(result)))
@@ -49,7 +49,7 @@ static tn_status call_in(tn_context *context, const tn_op *op, const guarded *co
         tn_status status =
             tn_tensor_copy(context, result, (tn_device){TN_CPU, 0}, &out->results[i], &out->error);
         tn_tensor_release(result);
-        TRY(status);
+        TN_TRY(status);
     }
     return TN_OK;
 }

@@ -62,8 +62,8 @@ static tn_status choose_op(const check_subject *subject, tn_runtime *runtime, li
 {
     lists->old_plugins = tn_runtime_plugins(runtime);
     lists->old_ops = tn_runtime_ops(runtime);
-    TRY((is_config(subject->file) ? tn_runtime_load_config
-                                  : tn_runtime_load)(runtime, subject->file, error));
+    TN_TRY((is_config(subject->file) ? tn_runtime_load_config
+                                     : tn_runtime_load)(runtime, subject->file, error));
     if (subject->op) {
         board->op_count = 1;
         return tn_runtime_get_op(runtime, subject->op, out_op, error);
@@ -75,7 +75,7 @@ static tn_status choose_op(const check_subject *subject, tn_runtime *runtime, li
 
     for (size_t i = 0; lists->ops[i]; i++) {
         bool is_ours;
-        TRY(belongs(lists, subject->file, lists->ops[i], &is_ours, error));
+        TN_TRY(belongs(lists, subject->file, lists->ops[i], &is_ours, error));
         if (is_ours && board->op_count++ == subject->index)
             *out_op = lists->ops[i];
     }
@@ -112,7 +112,7 @@ tn_status subject_check(const check_subject *subject, tn_error *error)
 {
     unsetenv("TENON_CONFIG"); /* It would hide what the file adds. */
     tn_runtime *runtime;
-    TRY(open_runtime(subject->line, &runtime, error));
+    TN_TRY(open_runtime(subject->line, &runtime, error));
 
     listing lists = {0};
     const tn_op *op = NULL;

@@ -238,7 +238,7 @@ static tn_status complete(trial *made, int32_t index, const sizes *size)
     if (made->call.args[index].kind != TN_ARG_NONE)
         return TN_OK;
     if (param->flags & TN_PARAM_LIST) {
-        TRY(propose_tensor(made, index, size));
+        TN_TRY(propose_tensor(made, index, size));
         return propose_tensor(made, index, size);
     }
     if (param->kind == TN_ARG_DENSE)
@@ -265,10 +265,10 @@ static tn_status fill_args(trial *made, const sizes *size)
     const tn_op *op = made->call.op;
     for (int32_t i = 0; i < op->param_count; i++)
         if (is_operand(op->params[i]) && !(op->params[i]->flags & TN_PARAM_LIST))
-            TRY(propose_tensor(made, i, size));
-    TRY(tn_op_sample(op, &made->sample));
+            TN_TRY(propose_tensor(made, i, size));
+    TN_TRY(tn_op_sample(op, &made->sample));
     for (int32_t i = 0; i < op->param_count; i++)
-        TRY(complete(made, i, size));
+        TN_TRY(complete(made, i, size));
     drop_optionals(&made->call, size->flags);
     return TN_OK;
 }

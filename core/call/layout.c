@@ -7,6 +7,8 @@
 
 #include "schema/schema.h"
 
+#include <tenon/strides.h>
+
 /* A run of this many items is long enough to repay a call of the kernel. */
 enum { LONG_RUN = 256 };
 
@@ -145,19 +147,20 @@ static int32_t flat_from(const tn_signature *signature, operand it, int64_t *out
 {
     tn_view view = staged(it);
     int32_t trailing = it.real->rank - it.leading;
-    int64_t items = 1;
-    *out_stride = 0;
-    for (int32_t axis = signature->batch_rank - 1; axis >= 0; axis--) {
-        int64_t stride = batch_stride(&view, trailing, signature, axis);
-        if (signature->batch_shape[axis] <= 1)
-            continue;
-        if (items == 1)
-            *out_stride = stride;
-        else if (stride != *out_stride * items)
-            return axis + 1;
-        items *= signature->batch_shape[axis];
+    struct {
+        int64_t size;
+        int64_t stride;
+    } axes[2] = {{1, 0}}, next;
+    int32_t rank = 0;
+    int32_t axis = signature->batch_rank;
+    while (axis > 0 && rank < 2) {
+        next.size = signature->batch_shape[--axis];
+        next.stride = batch_stride(&view, trailing, signature, axis);
+        if (next.size > 0)
+            rank = TN_APPEND_OUTER_AXIS(axes, rank, &next);
     }
-    return 0;
+    *out_stride = axes[0].stride;
+    return rank < 2 ? 0 : axis + 1;
 }
 
 static int64_t items_from(const tn_signature *signature, int32_t axis)

@@ -2,7 +2,9 @@
 
 #include "call/memory.h"
 #include "registry/devices.h"
+#include "registry/runtime.h"
 #include "schema/attr.h"
+#include "support/workers.h"
 #include "tensor/copy.h"
 
 static tn_status copy_on_device(tn_context *context, tn_device device, const tn_view *to,
@@ -16,30 +18,65 @@ static tn_status copy_on_device(tn_context *context, tn_device device, const tn_
     return tn_device_outcome(def, device.index, status, &cause, context->error);
 }
 
-/* Halves a large copy along its outermost axis, so that it can be cancelled between the pieces. */
+/* A large copy is halved, and the halves are too, into pieces for threads to share. */
+enum { PIECE_BYTES = 1 << 19 };
+
+typedef struct halved_copy {
+    const tn_view *to;
+    const tn_view *from;
+    int32_t isa;
+    int32_t depth;
+} halved_copy;
+
+/* The outermost axis keeps a piece's memory together. But a short one stays whole while another
+ * is long, since a transposition reads along it. */
+static int32_t axis_to_halve(const int64_t *shape, int32_t rank)
+{
+    enum { SHORT = 31 };
+    int32_t longest = 0;
+    for (int32_t axis = 1; axis < rank && shape[longest] <= SHORT; axis++)
+        longest = shape[axis] > shape[longest] ? axis : longest;
+    return longest;
+}
+
+/* The bits of a piece's number say which half it is in, each time. */
+static tn_status copy_pieces(void *data, int64_t begin, int64_t end, int32_t thread)
+{
+    (void)thread;
+    const halved_copy *copy = data;
+    for (int64_t piece = begin; piece < end; piece++) {
+        int64_t shape[TN_MAX_RANK];
+        memcpy(shape, copy->to->shape, (size_t)copy->to->rank * sizeof *shape);
+        tn_view ends[] = {*copy->to, *copy->from};
+        ends[0].shape = ends[1].shape = shape;
+        for (int32_t bit = copy->depth - 1; bit >= 0; bit--) {
+            int32_t axis = axis_to_halve(shape, ends->rank);
+            int64_t skipped = piece >> bit & 1 ? shape[axis] / 2 : 0;
+            shape[axis] = piece >> bit & 1 ? shape[axis] - skipped : shape[axis] / 2;
+            for (tn_view *view = ends; view < ends + 2; view++)
+                view->data =
+                    (char *)view->data + skipped * view->strides[axis] * tn_dtype_size(view->dtype);
+        }
+        tn_view_copy(&ends[0], &ends[1], copy->isa);
+    }
+    return TN_OK;
+}
+
 static tn_status copy_on_cpu(tn_context *context, const tn_view *to, const tn_view *from)
 {
-    enum { PIECE_ELEMENTS = 1 << 23 };
-    if (tn_view_count(to) <= PIECE_ELEMENTS) {
-        tn_view_copy(to, from);
+    int64_t bytes = tn_view_count(to) * tn_dtype_size(to->dtype);
+    if (bytes <= PIECE_BYTES || context->in_loop) {
+        tn_view_copy(to, from, context->runtime->isa);
         return TN_OK;
     }
-    if (*context->cancel)
+    halved_copy copy = {to, from, context->runtime->isa, 1};
+    while (bytes >> copy.depth > PIECE_BYTES)
+        copy.depth++;
+    tn_loop loop = {(int64_t)1 << copy.depth, 1, context->options.threads, copy_pieces, &copy,
+                    context->cancel};
+    if (tn_workers_run(context->runtime->workers, &loop) != TN_OK)
         return tn_error_set(context->error, TN_CANCELLED, "cancelled");
-    int32_t axis = 0;
-    while (to->shape[axis] == 1)
-        axis++;
-    int64_t shape[TN_MAX_RANK];
-    memcpy(shape, to->shape, (size_t)to->rank * sizeof *shape);
-    tn_view halves[] = {*to, *from};
-    halves[0].shape = halves[1].shape = shape;
-    shape[axis] /= 2;
-    TN_TRY(copy_on_cpu(context, &halves[0], &halves[1]));
-    for (tn_view *view = halves; view < halves + 2; view++)
-        view->data =
-            (char *)view->data + shape[axis] * view->strides[axis] * tn_dtype_size(to->dtype);
-    shape[axis] = to->shape[axis] - shape[axis];
-    return copy_on_cpu(context, &halves[0], &halves[1]);
+    return TN_OK;
 }
 
 /* Copies in two steps, through a dense tensor on `device`. */

@@ -44,7 +44,7 @@ static tn_status freeze(builder *b, const tn_param *param, const tn_view *view, 
         tensor = tn_tensor_allocate(view);
         if (!tensor)
             return tn_error_memory(b->error);
-        tn_view_copy(&tensor->view, view);
+        tn_view_copy(&tensor->view, view, TN_ISA_GENERIC);
         tensor->flags = TN_TENSOR_FROZEN | TN_TENSOR_READ_ONLY;
     }
     *out_arg = tn_arg_tensor(tensor);

@@ -2,7 +2,6 @@
 #include "join.h"
 
 #include "base.h"
-#include "copy.h"
 
 enum { NARROW_BYTES = 256, BAND_BYTES = 1 << 15 }; /* Of a row of the result, and of a band. */
 
@@ -121,8 +120,7 @@ static tn_status join_bands(void *data, int64_t begin, int64_t end, int32_t thre
     int64_t band = BAND_BYTES / (out->strides[0] * tn_dtype_size(out->dtype));
     tn_status status = TN_OK;
     for (; !status && begin < end; begin += band)
-        status =
-            base_join_each(job->call, base_copy, job->axis, begin, base_min(band, end - begin));
+        status = base_join_each(job->call, job->axis, begin, base_min(band, end - begin));
     return status;
 }
 
@@ -132,7 +130,7 @@ static tn_status join_strided(joining *job)
     const tn_view *out = &job->call->outputs[0];
     int64_t row_bytes = tn_view_count(out) / out->shape[0] * tn_dtype_size(out->dtype);
     if (job->axis == 0 || row_bytes > NARROW_BYTES || out->shape[0] < GRAIN_BYTES / row_bytes)
-        return base_join_each(job->call, base_copy, job->axis, 0, 0);
+        return base_join_each(job->call, job->axis, 0, 0);
     return tn_parallel_for(job->call, out->shape[0], GRAIN_BYTES / row_bytes, join_bands, job);
 }
 

@@ -5,12 +5,9 @@
 #include <string.h>
 #include <tenon/call.h>
 
-typedef tn_status (*base_copy_fn)(tn_call *call, const tn_view *to, const tn_view *from);
-
 /** Copies each input by itself to its place in the result. If `rows` is not 0, it copies only that
  * many steps along the first axis, from `top`. */
-static inline tn_status base_join_each(tn_call *call, base_copy_fn copy, int32_t axis, int64_t top,
-                                       int64_t rows)
+static inline tn_status base_join_each(tn_call *call, int32_t axis, int64_t top, int64_t rows)
 {
     const tn_view *out = &call->outputs[0];
     int64_t size = tn_dtype_size(out->dtype);
@@ -28,7 +25,8 @@ static inline tn_status base_join_each(tn_call *call, base_copy_fn copy, int32_t
             x.data = (char *)x.data + top * x.strides[0] * size;
             shape[0] = rows;
         }
-        status = copy(call, &(tn_view){place, x.device, x.rank, x.dtype, x.shape, strides, 0}, &x);
+        status =
+            tn_copy(call, &(tn_view){place, x.device, x.rank, x.dtype, x.shape, strides, 0}, &x);
         place += (stacks ? 1 : x.shape[axis]) * out->strides[axis] * size;
     }
     return status;

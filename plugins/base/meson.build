@@ -57,7 +57,6 @@ modules += {
     'chain/run.c',
     'chain/script.c',
     'chain/steps.c',
-    'copy.c',
     'creation.c',
     'elementwise.c',
     'items.c',

@@ -2,20 +2,15 @@
 #ifndef TENON_BASE_SPACE_H
 #define TENON_BASE_SPACE_H
 
+#include <tenon/strides.h>
+
 #include "axes.h"
 #include "loops.h"
 
 /** Adds an innermost axis, unless its size is 1 or it continues the last. */
 static inline void base_space_append(base_space *space, base_axis axis)
 {
-    if (axis.size == 1)
-        return;
-    bool continues = space->rank > 0;
-    for (int32_t i = 0; continues && i < MAX_OPERANDS; i++)
-        continues = space->axes[space->rank - 1].strides[i] == axis.size * axis.strides[i];
-    if (continues)
-        axis.size *= space->axes[--space->rank].size;
-    space->axes[space->rank++] = axis;
+    space->rank = TN_APPEND_INNER_AXIS(space->axes, space->rank, &axis);
 }
 
 /** Removes axis `index` and returns it. A space without axes gives one of size 1. */

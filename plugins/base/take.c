@@ -1,6 +1,5 @@
 /* base.take, which picks elements by their indices. */
 #include "base.h"
-#include "copy.h"
 #include "map.h"
 #include "space.h"
 
@@ -159,7 +158,7 @@ static tn_status find_source(taking *job, int32_t axis, int32_t after)
     job->x = dense.data;
     job->step = job->bytes;
     job->outer_step = job->size * job->bytes;
-    return dense.data ? base_copy(job->call, &dense, x) : TN_OUT_OF_MEMORY;
+    return dense.data ? tn_copy(job->call, &dense, x) : TN_OUT_OF_MEMORY;
 }
 
 static tn_status find_indices(taking *job)

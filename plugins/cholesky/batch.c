@@ -1,5 +1,7 @@
 #include "batch.h"
 
+#include <tenon/strides.h>
+
 /* Whether the op has the attribute at `index`, and it is true. */
 static bool option(const tn_call *call, int32_t index)
 {
@@ -40,31 +42,16 @@ static void describe_operands(la_batch *batch, const tn_call *call, int32_t batc
     batch->n = batch->operands[batch->recipe->matrix].item.rows;
 }
 
-static bool continues(const la_axis *inner, const la_axis *outer)
-{
-    for (int32_t track = 0; track < LA_TRACKS; track++)
-        if (outer->strides[track] != inner->strides[track] * inner->length)
-            return false;
-    return true;
-}
-
 static void collect_axes(la_batch *batch, const tn_call *call, int32_t batch_rank)
 {
     int64_t items = 1;
     for (int32_t index = batch_rank - 1; index >= 0; index--) {
         la_axis axis = {.length = call->outputs[0].shape[index], .strides[LA_ITEM] = items};
-        if (axis.length == 1)
-            continue;
         items *= axis.length;
         for (int32_t track = 0; track < LA_ITEM; track++)
             if (batch->operands[track].role != LA_ABSENT)
                 axis.strides[track] = la_view_of(call, track)->strides[index];
-
-        int32_t count = batch->axis_count;
-        if (count > 0 && continues(&batch->axes[count - 1], &axis))
-            batch->axes[count - 1].length *= axis.length;
-        else
-            batch->axes[batch->axis_count++] = axis;
+        batch->axis_count = TN_APPEND_OUTER_AXIS(batch->axes, batch->axis_count, &axis);
     }
 }
 

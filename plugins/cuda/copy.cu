@@ -1,32 +1,26 @@
 #include "copy.h"
 
 #include <tenon/cuda.cuh>
+#include <tenon/strides.h>
 
 namespace
 {
 
-/* The axes of a copy, innermost first, with strides in words. */
+/* Strides are in words. */
+struct Axis {
+    int64_t size;
+    int64_t to;
+    int64_t from;
+};
+
+/* The axes of a copy, innermost first. */
 struct Walk {
     int32_t rank;
-    int64_t count;
-    int64_t shape[TN_MAX_RANK + 1];
-    int64_t to[TN_MAX_RANK + 1];
-    int64_t from[TN_MAX_RANK + 1];
+    Axis axes[TN_MAX_RANK + 1];
 
-    void add(int64_t length, int64_t to_stride, int64_t from_stride)
+    void add(Axis axis)
     {
-        int32_t last = rank - 1;
-        count *= length;
-        if (length == 1)
-            return;
-        if (rank > 0 && to_stride == to[last] * shape[last] &&
-            from_stride == from[last] * shape[last]) {
-            shape[last] *= length;
-            return;
-        }
-        shape[rank] = length;
-        to[rank] = to_stride;
-        from[rank++] = from_stride;
+        rank = TN_APPEND_OUTER_AXIS(axes, rank, &axis);
     }
 };
 
@@ -38,20 +32,21 @@ template <typename Word>
 cudaError_t copy_words(void *stream, const tn_view *to, const tn_view *from)
 {
     int64_t words = tn_dtype_size(to->dtype) / int64_t{sizeof(Word)};
-    Walk walk = {0, 1, {}, {}, {}};
-    walk.add(words, 1, 1);
+    Walk walk = {};
+    walk.add({words, 1, 1});
     for (int32_t axis = to->rank - 1; axis >= 0; axis--)
-        walk.add(to->shape[axis], to->strides[axis] * words, from->strides[axis] * words);
+        walk.add({to->shape[axis], to->strides[axis] * words, from->strides[axis] * words});
 
     Word *target = static_cast<Word *>(to->data);
     const Word *source = static_cast<const Word *>(from->data);
-    return tn_cuda_queue_for(stream, walk.count, [=] __device__(int64_t index) {
+    return tn_cuda_queue_for(stream, tn_view_count(to) * words, [=] __device__(int64_t index) {
         int64_t to_offset = 0;
         int64_t from_offset = 0;
-        for (int32_t axis = 0; axis < walk.rank; axis++) {
-            int64_t rest = axis + 1 < walk.rank ? index / walk.shape[axis] : 0;
-            to_offset += (index - rest * walk.shape[axis]) * walk.to[axis];
-            from_offset += (index - rest * walk.shape[axis]) * walk.from[axis];
+        for (int32_t level = 0; level < walk.rank; level++) {
+            const Axis &axis = walk.axes[level];
+            int64_t rest = level + 1 < walk.rank ? index / axis.size : 0;
+            to_offset += (index - rest * axis.size) * axis.to;
+            from_offset += (index - rest * axis.size) * axis.from;
             index = rest;
         }
         target[to_offset] = source[from_offset];

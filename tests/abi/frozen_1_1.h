@@ -1425,6 +1425,14 @@ TN_API void tn_json_write_string(FILE *stream, const char *text);
 #endif
 #define TN_UNROLLED TN_UNROLL(64)
 #define TN_ROLLED TN_UNROLL(1)
+#ifdef __clang__
+#define TN_BEGIN_TARGET(features)                                                                  \
+    TN_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
+#define TN_END_TARGET() TN_PRAGMA(clang attribute pop)
+#else
+#define TN_BEGIN_TARGET(features) TN_PRAGMA(GCC push_options) TN_PRAGMA(GCC target(features))
+#define TN_END_TARGET() TN_PRAGMA(GCC pop_options)
+#endif
 #define TN_VECTOR_OF(type, bytes)                                                                  \
     __attribute__((vector_size(bytes), aligned(sizeof(type)), may_alias))
 #define TN_VARIANT(name) TN_JOIN(TN_JOIN(name, TN_BITS), TN_BYTES)
@@ -1597,5 +1605,47 @@ struct tn_sample {
                                   const int64_t *shape);
     tn_status (*set_attr)(tn_sample *sample, int32_t param, tn_arg value);
 };
+
+#endif
+#ifndef TENON_STRIDES_H
+#define TENON_STRIDES_H
+
+#include <string.h>
+static inline bool tn_axis_continues(const void *outer, const void *inner, size_t bytes)
+{
+    const int64_t *far = (const int64_t *)outer;
+    const int64_t *near = (const int64_t *)inner;
+    for (size_t i = 1; i < bytes / sizeof(int64_t); i++) {
+        if (far[i] != near[0] * near[i])
+            return false;
+    }
+    return true;
+}
+
+static inline int32_t tn_axes_append(void *axes, int32_t rank, const void *axis, size_t bytes,
+                                     bool is_inner)
+{
+    int64_t size = *(const int64_t *)axis;
+    char *end = (char *)axes + (size_t)rank * bytes;
+    if (size == 1)
+        return rank;
+    if (rank > 0) {
+        int64_t *last = (int64_t *)(void *)(end - bytes);
+        if (is_inner ? tn_axis_continues(last, axis, bytes)
+                     : tn_axis_continues(axis, last, bytes)) {
+            size *= *last;
+            if (is_inner)
+                memcpy(last, axis, bytes);
+            *last = size;
+            return rank;
+        }
+    }
+    memcpy(end, axis, bytes);
+    return rank + 1;
+}
+#define TN_APPEND_INNER_AXIS(axes, rank, axis)                                                     \
+    tn_axes_append(axes, rank, axis, sizeof *(axes), true)
+#define TN_APPEND_OUTER_AXIS(axes, rank, axis)                                                     \
+    tn_axes_append(axes, rank, axis, sizeof *(axes), false)
 
 #endif

@@ -58,15 +58,15 @@ static tn_status run_and_check(const tn_plan *plan, tn_context *own, int64_t bat
                                tn_tensor **inputs, tn_tensor **outputs, tn_error *out_error)
 {
     static double matrix[] = {1, 2, 3, 4};
-    TRY(tn_tensor_create(own, TN_F64, SHAPE(batch, 2, 2), &inputs[0], out_error));
+    TN_TRY(tn_tensor_create(own, TN_F64, SHAPE(batch, 2, 2), &inputs[0], out_error));
     for (int64_t i = 0; i < batch; i++)
         memcpy((double *)tn_tensor_view(inputs[0])->data + 4 * i, matrix, sizeof matrix);
     tn_view view = {matrix, {TN_CPU, 0}, 2, TN_F64, (int64_t[]){2, 2}, NULL, 0};
-    TRY(tn_tensor_wrap(&view, TN_TENSOR_READ_ONLY, NULL, NULL, &inputs[1], out_error));
+    TN_TRY(tn_tensor_wrap(&view, TN_TENSOR_READ_ONLY, NULL, NULL, &inputs[1], out_error));
 
-    TRY(tn_plan_run(plan, own, inputs, 2, outputs, 3, out_error));
-    TRY(expect_total(outputs[0], 10.0 * (double)batch, out_error));
-    TRY(expect_total(outputs[1], 2.5, out_error));
+    TN_TRY(tn_plan_run(plan, own, inputs, 2, outputs, 3, out_error));
+    TN_TRY(expect_total(outputs[0], 10.0 * (double)batch, out_error));
+    TN_TRY(expect_total(outputs[1], 2.5, out_error));
     return expect_total(outputs[2], 0 + 2 + 6 + 12, out_error);
 }
 

@@ -6,14 +6,6 @@
 
 #include "support.h"
 
-/** Returns from the calling function if `call` fails. */
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        tn_status tried = (call);                                                                  \
-        if (tried != TN_OK)                                                                        \
-            return tried;                                                                          \
-    } while (0)
-
 /** Writes the config file that the job needs, and returns its path. */
 const char *job_config(void);
 

@@ -101,8 +101,8 @@ static tn_status call(tn_runtime *owner, const char *name, const tn_arg *args, i
 {
     const tn_op *op;
     release_tensors();
-    TRY(create_context(owner, NULL));
-    TRY(tn_runtime_get_op(owner, name, &op, &error));
+    TN_TRY(create_context(owner, NULL));
+    TN_TRY(tn_runtime_get_op(owner, name, &op, &error));
     return tn_op_call(made.context, op, args, count, made.tensors, op->result_count, &error);
 }
 
@@ -128,8 +128,8 @@ static tn_status create_bare_runtime(void)
 
 static tn_status call_bundled(void)
 {
-    TRY(call(made.runtime, "base.neg", ARGS(tn_arg_float(2))));
-    TRY(expect_total(made.tensors[0], -2, &error));
+    TN_TRY(call(made.runtime, "base.neg", ARGS(tn_arg_float(2))));
+    TN_TRY(expect_total(made.tensors[0], -2, &error));
     return EXPECT(tn_runtime_find_op(made.runtime, "la.mvn_logpdf_grad") != NULL);
 }
 
@@ -142,13 +142,13 @@ END_TEST
 static tn_status load_config(void)
 {
     tn_status status = tn_runtime_load_config(made.runtime, path, &error);
-    TRY(EXPECT(status == TN_OK || !tn_runtime_find_op(made.runtime, "good.seven")));
+    TN_TRY(EXPECT(status == TN_OK || !tn_runtime_find_op(made.runtime, "good.seven")));
     return status;
 }
 
 static tn_status call_extern(void)
 {
-    TRY(call(made.runtime, "m.hypot", ARGS(tn_arg_float(3), tn_arg_float(4))));
+    TN_TRY(call(made.runtime, "m.hypot", ARGS(tn_arg_float(3), tn_arg_float(4))));
     return expect_total(made.tensors[0], 5, &error);
 }
 
@@ -161,13 +161,13 @@ END_TEST
 
 static tn_status call_lazy_kernel(void)
 {
-    TRY(call(made.runtime, "lazy.seven", NULL, 0));
+    TN_TRY(call(made.runtime, "lazy.seven", NULL, 0));
     return EXPECT(*(int32_t *)tn_tensor_view(made.tensors[0])->data == 7);
 }
 
 static tn_status create_and_configure(void)
 {
-    TRY(create_bare_runtime());
+    TN_TRY(create_bare_runtime());
     return load_config();
 }
 
@@ -201,25 +201,25 @@ static tn_status compile(void)
 
 static tn_status parse_and_compile(void)
 {
-    TRY(parse());
+    TN_TRY(parse());
     return compile();
 }
 
 static tn_status print(void)
 {
-    TRY(tn_program_print(made.program, &made.text, &error));
+    TN_TRY(tn_program_print(made.program, &made.text, &error));
     return EXPECT(strcmp(made.text, expected_text) == 0);
 }
 
 static tn_status draw(void)
 {
-    TRY(tn_program_draw(made.program, &made.text, &error));
+    TN_TRY(tn_program_draw(made.program, &made.text, &error));
     return EXPECT(strstr(made.text, "output2") != NULL);
 }
 
 static tn_status run_job(void)
 {
-    TRY(create_context(runtime, TN_SIZED(tn_context_options, .threads = 1)));
+    TN_TRY(create_context(runtime, TN_SIZED(tn_context_options, .threads = 1)));
     return job_run(made.plan, made.context, 3, &error);
 }
 
@@ -295,8 +295,8 @@ END_TEST
 
 static tn_status run_on_threads(void)
 {
-    TRY(create_context(runtime, TN_SIZED(tn_context_options, .threads = 2)));
-    TRY(tn_plan_run(made.plan, made.context, &vector, 1, made.tensors, 1, &error));
+    TN_TRY(create_context(runtime, TN_SIZED(tn_context_options, .threads = 2)));
+    TN_TRY(tn_plan_run(made.plan, made.context, &vector, 1, made.tensors, 1, &error));
     return expect_total(made.tensors[0], 2 + 12, &error);
 }
 
@@ -320,8 +320,8 @@ END_TEST
 static tn_status add_node(const char *name, const tn_arg *args, int32_t count, tn_value **out_value)
 {
     tn_node *node;
-    TRY(tn_program_add(made.program, tn_runtime_find_op(runtime, name), args, count, &node,
-                       &error));
+    TN_TRY(tn_program_add(made.program, tn_runtime_find_op(runtime, name), args, count, &node,
+                          &error));
     *out_value = tn_node_result(node, 0);
     return TN_OK;
 }
@@ -330,25 +330,25 @@ static tn_status add_node(const char *name, const tn_arg *args, int32_t count, t
 static tn_status build(void)
 {
     if (!made.program)
-        TRY(tn_program_create(runtime, &made.program, &error));
+        TN_TRY(tn_program_create(runtime, &made.program, &error));
     tn_value *x = tn_program_input(made.program, 0);
     if (!x)
-        TRY(tn_program_add_input(made.program, "x", TN_F64, SHAPE(-1), &x, &error));
+        TN_TRY(tn_program_add_input(made.program, "x", TN_F64, SHAPE(-1), &x, &error));
     tn_value *y;
-    TRY(add_node("base.add", ARGS(tn_arg_value(x), tn_arg_int(1)), &y));
-    TRY(add_node("base.concat", ARGS(tn_arg_values((tn_value *[]){x, y}, 2)), &y));
-    TRY(add_node("toy.double", ARGS(tn_arg_value(y)), &y));
-    TRY(add_node("toy.positive", ARGS(tn_arg_value(y)), &y));
-    TRY(add_node("toy.reverse", ARGS(tn_arg_value(y)), &y));
+    TN_TRY(add_node("base.add", ARGS(tn_arg_value(x), tn_arg_int(1)), &y));
+    TN_TRY(add_node("base.concat", ARGS(tn_arg_values((tn_value *[]){x, y}, 2)), &y));
+    TN_TRY(add_node("toy.double", ARGS(tn_arg_value(y)), &y));
+    TN_TRY(add_node("toy.positive", ARGS(tn_arg_value(y)), &y));
+    TN_TRY(add_node("toy.reverse", ARGS(tn_arg_value(y)), &y));
     return tn_program_add_output(made.program, y, &error);
 }
 
 static tn_status run_built(void)
 {
     if (!made.plan)
-        TRY(compile());
-    TRY(create_context(runtime, NULL));
-    TRY(tn_plan_run(made.plan, made.context, &vector, 1, made.tensors, 1, &error));
+        TN_TRY(compile());
+    TN_TRY(create_context(runtime, NULL));
+    TN_TRY(tn_plan_run(made.plan, made.context, &vector, 1, made.tensors, 1, &error));
     return expect_total(made.tensors[0], 2 * (1 + 3 + 2 + 4), &error);
 }
 
@@ -372,9 +372,9 @@ static struct {
 
 static tn_status call_eagerly(void)
 {
-    TRY(call(runtime, eager.op, eager.args, eager.count));
-    TRY(tn_tensor_copy(made.context, made.tensors[0], (tn_device){TN_CPU, 0}, &made.tensors[3],
-                       &error));
+    TN_TRY(call(runtime, eager.op, eager.args, eager.count));
+    TN_TRY(tn_tensor_copy(made.context, made.tensors[0], (tn_device){TN_CPU, 0}, &made.tensors[3],
+                          &error));
     return expect_total(made.tensors[3], eager.total, &error);
 }
 
@@ -427,9 +427,9 @@ static tn_status repeat_a_call(void)
 {
     tn_repeat *repeat;
     double result[3];
-    TRY(create_context(runtime, NULL));
-    TRY(tn_repeat_create(made.context, tn_runtime_find_op(runtime, "base.sub"),
-                         ARGS(tn_arg_int(10), tn_arg_tensor(vector)), &repeat, &error));
+    TN_TRY(create_context(runtime, NULL));
+    TN_TRY(tn_repeat_create(made.context, tn_runtime_find_op(runtime, "base.sub"),
+                            ARGS(tn_arg_int(10), tn_arg_tensor(vector)), &repeat, &error));
     tn_status status = tn_repeat_run(repeat, (void *[]){DOUBLES(1, 2, 3), result}, &error);
     tn_repeat_release(repeat);
     return status == TN_OK ? EXPECT(result[2] == 7) : status;
@@ -439,8 +439,8 @@ static tn_status bind_a_plan(void)
 {
     tn_bound_call *call;
     double total = 0;
-    TRY(create_context(runtime, NULL));
-    TRY(tn_plan_bind(made.plan, made.context, &vector, 1, &call, &error));
+    TN_TRY(create_context(runtime, NULL));
+    TN_TRY(tn_plan_bind(made.plan, made.context, &vector, 1, &call, &error));
     tn_status status =
         tn_bound_call_run(call, made.context, (void *[]){DOUBLES(1, 2, 3), &total}, &error);
     tn_bound_call_release(call);
@@ -487,12 +487,12 @@ static tn_status trace_calls(void)
 {
     enum { EVENTS = 70 };
     release_all();
-    TRY(tn_trace_create(&made.trace, &error));
-    TRY(create_context(runtime, TN_SIZED(tn_context_options, .op_begin = tn_trace_begin,
-                                         .op_end = tn_trace_end, .data = made.trace)));
+    TN_TRY(tn_trace_create(&made.trace, &error));
+    TN_TRY(create_context(runtime, TN_SIZED(tn_context_options, .op_begin = tn_trace_begin,
+                                            .op_end = tn_trace_end, .data = made.trace)));
     for (int i = 0; i < EVENTS; i++)
-        TRY(call(runtime, "base.neg", ARGS(tn_arg_tensor(vector))));
-    TRY(tn_trace_print(made.trace, &made.text, &error));
+        TN_TRY(call(runtime, "base.neg", ARGS(tn_arg_tensor(vector))));
+    TN_TRY(tn_trace_print(made.trace, &made.text, &error));
     return EXPECT(count_whole_events(made.text) == EVENTS);
 }
 

@@ -74,7 +74,7 @@ static void release_job(void)
 static tn_status compile_and_run(worker *self)
 {
     tn_plan *own;
-    TRY(tn_plan_create(program, NULL, &own, &self->error));
+    TN_TRY(tn_plan_create(program, NULL, &own, &self->error));
     tn_status status = job_run(own, self->context, 5, &self->error);
     tn_plan_release(own);
     return status;
@@ -85,8 +85,8 @@ static tn_status call_lazy_kernel(worker *self)
 {
     const tn_op *op;
     tn_tensor *seven = NULL;
-    TRY(tn_runtime_get_op(runtime, "lazy.seven", &op, &self->error));
-    TRY(tn_op_call(self->context, op, NULL, 0, &seven, 1, &self->error));
+    TN_TRY(tn_runtime_get_op(runtime, "lazy.seven", &op, &self->error));
+    TN_TRY(tn_op_call(self->context, op, NULL, 0, &seven, 1, &self->error));
     bool is_right = *(int32_t *)tn_tensor_view(seven)->data == 7;
     tn_tensor_release(seven);
     return is_right ? TN_OK : TN_KERNEL_ERROR;
@@ -95,9 +95,9 @@ static tn_status call_lazy_kernel(worker *self)
 static tn_status use_everything(worker *self)
 {
     for (int round = 0; round < ROUNDS; round++) {
-        TRY(call_lazy_kernel(self));
-        TRY(job_run(plan, self->context, round == 1 ? LARGE_BATCH : 1 + round, &self->error));
-        TRY(compile_and_run(self));
+        TN_TRY(call_lazy_kernel(self));
+        TN_TRY(job_run(plan, self->context, round == 1 ? LARGE_BATCH : 1 + round, &self->error));
+        TN_TRY(compile_and_run(self));
         tn_free((void *)tn_runtime_ops(runtime));
     }
     return TN_OK;
@@ -170,11 +170,11 @@ static atomic_bool should_stop;
 
 static tn_status print_until_stopped(worker *self)
 {
-    TRY(job_run(plan, self->context, LARGE_BATCH, &self->error));
+    TN_TRY(job_run(plan, self->context, LARGE_BATCH, &self->error));
     sem_post(&is_busy);
     while (!should_stop) {
         char *text;
-        TRY(tn_trace_print(trace, &text, &self->error));
+        TN_TRY(tn_trace_print(trace, &text, &self->error));
         tn_free(text);
     }
     return TN_OK;
@@ -222,7 +222,7 @@ static tn_status extend_slowly(worker *self)
 
 static tn_status load_without_the_slow_op(worker *self)
 {
-    TRY(tn_runtime_load(runtime, fixture("good"), &self->error));
+    TN_TRY(tn_runtime_load(runtime, fixture("good"), &self->error));
     return tn_runtime_find_op(runtime, "slow.op") ? TN_INVALID : TN_OK;
 }
 

@@ -181,3 +181,17 @@ def test_rows_longer_than_a_task_are_copied_in_pieces():
 def test_a_huge_operand_is_made_dense_in_pieces():
     x = np.random.default_rng(0).integers(256, size=(4099, 4101), dtype="uint8").T
     assert_same(tenon.triu(x, -5000), x)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "float32", "float64", "complex128"])
+@pytest.mark.parametrize("offset", [0, 1], ids=["aligned", "misaligned"])
+def test_every_kind_of_strided_copy_is_exact(dtype, offset):
+    """Sides around those of a vector, a band and a tile, and one that makes several pieces."""
+    size = np.dtype(dtype).itemsize
+    for rows, columns in [(3, 5), (4, 4), (5, 9), (17, 7), (8, 33), (70, 67), (5, 300), (613, 911)]:
+        memory = np.random.default_rng(0).integers(0, 64, 2 * rows * columns * size + 1, np.uint8)
+        x = np.frombuffer(memory, dtype, 2 * rows * columns, offset).reshape(2, rows, columns)
+        views = [x.mT, x.T, x[::-1, ::-1].mT, x[..., ::-1], x[..., ::2], x[..., 1:], x[..., :3]]
+        for view in [*views, np.broadcast_to(x[..., :1], x.shape)]:
+            expected = np.concatenate([view, view], -1)
+            np.testing.assert_array_equal(tenon.concat([view, view], -1), expected)

@@ -1,6 +1,7 @@
 #include "script.h"
 
 #include <stdlib.h>
+#include <tenon/strides.h>
 
 enum {
     TILE_BYTES = 4096,
@@ -9,15 +10,6 @@ enum {
      * takes what packing a triangle overruns. */
     STAGGER = 576,
 };
-
-static bool continues(const tn_call *call, const chain_axis *outer, const chain_axis *inner)
-{
-    for (int32_t i = 0; i < call->input_count; i++) {
-        if (outer->strides[i] != inner->size * inner->strides[i])
-            return false;
-    }
-    return true;
-}
 
 /* Merges the axes wherever all the inputs allow it, and leaves at least one to cut. */
 static void list_axes(chain_script *script, const tn_call *call)
@@ -36,7 +28,7 @@ static void list_axes(chain_script *script, const tn_call *call)
         bool in_batch = script->order == 0 || back > 2;
         if (in_batch && axis.size == 1)
             continue;
-        if (in_batch && (last->size == 1 || continues(call, last, &axis))) {
+        if (in_batch && (last->size == 1 || tn_axis_continues(last, &axis, sizeof axis))) {
             axis.size *= last->size;
             script->rank--;
         }

@@ -56,7 +56,7 @@ static tn_status run_triangle(tn_call *call)
 static tn_status run_join(tn_call *call)
 {
     int32_t axis = base_axis_index(call->attrs[0].i, call->outputs->rank);
-    return base_join_each(call, tn_copy, axis, 0, 0);
+    return base_join_each(call, axis, 0, 0);
 }
 
 static tn_status run_constant(tn_call *call)

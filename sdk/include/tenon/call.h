@@ -161,7 +161,8 @@ static inline tn_status tn_poll(tn_call *call)
 }
 
 /** Copies between two views of one dtype and shape that do not overlap, with any strides and on
- * any devices. A copy to the CPU has finished on return. Threads: not from a task. */
+ * any devices. A copy to the CPU has finished on return. Threads: not from a task, except that
+ * since ABI 1.1 a task may copy within the CPU's memory. */
 static inline tn_status tn_copy(tn_call *call, const tn_view *to, const tn_view *from)
 {
     return call->api->copy(call, to, from);

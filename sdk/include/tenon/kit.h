@@ -54,6 +54,17 @@
 /** Precedes a loop that is better left as it is. */
 #define TN_ROLLED TN_UNROLL(1)
 
+/* The functions between these two may use more instructions than the flags allow, such as "avx2".
+ */
+#ifdef __clang__
+#define TN_BEGIN_TARGET(features)                                                                  \
+    TN_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
+#define TN_END_TARGET() TN_PRAGMA(clang attribute pop)
+#else
+#define TN_BEGIN_TARGET(features) TN_PRAGMA(GCC push_options) TN_PRAGMA(GCC target(features))
+#define TN_END_TARGET() TN_PRAGMA(GCC pop_options)
+#endif
+
 /** Makes a typedef a vector of `bytes` that may be loaded from any array of `type`. */
 #define TN_VECTOR_OF(type, bytes)                                                                  \
     __attribute__((vector_size(bytes), aligned(sizeof(type)), may_alias))

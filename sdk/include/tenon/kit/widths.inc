@@ -10,15 +10,6 @@
 #undef TN_BYTES
 
 #ifdef __x86_64__
-#ifdef __clang__
-#define TN_BEGIN_TARGET(features)                                                                  \
-    TN_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
-#define TN_END_TARGET() TN_PRAGMA(clang attribute pop)
-#else
-#define TN_BEGIN_TARGET(features) TN_PRAGMA(GCC push_options) TN_PRAGMA(GCC target(features))
-#define TN_END_TARGET() TN_PRAGMA(GCC pop_options)
-#endif
-
 #define TN_BYTES 32
 TN_BEGIN_TARGET("avx2")
 #include <tenon/kit/variant.inc>
