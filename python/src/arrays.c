@@ -158,10 +158,10 @@ static tn_tensor *import_exchanged(PyObject *object, const tn_dlpack_exchange *e
 bool tn_py_peek(PyObject *object, tn_view *out_view, tn_py_origin *origin)
 {
     library from = last;
-    if (!tn_py_is_known_array(object) || !from.exchange->lend ||
-        (from.is_torch && !tn_py_torch_is_ordinary(object, origin)))
+    if (!tn_py_is_known_array(object))
         return false;
-    if (from.exchange->lend(object, out_view) != 0) {
+    if (from.is_torch ? !tn_py_torch_peek(object, out_view, origin)
+                      : !from.exchange->lend || from.exchange->lend(object, out_view) != 0) {
         PyErr_Clear();
         return false;
     }
@@ -170,7 +170,8 @@ bool tn_py_peek(PyObject *object, tn_view *out_view, tn_py_origin *origin)
     origin->is_torch |= from.is_torch;
     uintptr_t size = (uintptr_t)tn_dtype_size(out_view->dtype);
     return out_view->device.type == TN_CPU && out_view->data && out_view->strides &&
-           out_view->byte_offset == 0 && ((uintptr_t)out_view->data & (size - 1)) == 0;
+           out_view->byte_offset == 0 && out_view->rank <= TN_MAX_RANK &&
+           ((uintptr_t)out_view->data & (size - 1)) == 0;
 }
 
 static tn_tensor *import_produced(PyObject *object, const char *hook, tn_py_origin *origin)
@@ -261,14 +262,70 @@ static PyObject *hand_over(tn_dlpack_tensor *managed, const tn_dlpack_exchange *
     return managed && exchange->adopt(managed, &array) == 0 ? array : NULL;
 }
 
+/* The base of a small NumPy result. NumPy's own allocator would first look up its memory policy,
+ * and again to free, which takes a fifth of the smallest call. */
+typedef struct memory {
+    PyObject_VAR_HEAD _Alignas(16) char bytes[];
+} memory;
+
+/* The last small one to be dropped. A loop soon wants another of its size. */
+static memory *spare;
+
+static void drop_memory(PyObject *self)
+{
+    enum { MOST_SPARE_BYTES = 512 };
+    memory *unwanted = (memory *)self;
+    if (Py_SIZE(self) <= MOST_SPARE_BYTES) {
+        unwanted = spare;
+        spare = (memory *)self;
+    }
+    if (unwanted)
+        PyObject_Free(unwanted);
+}
+
+/* NumPy asks for this before it lets `flags.writeable` be set again. */
+static int lend_memory(PyObject *self, Py_buffer *buffer, int flags)
+{
+    return PyBuffer_FillInfo(buffer, self, ((memory *)self)->bytes, Py_SIZE(self), 0, flags);
+}
+
+static PyTypeObject memory_type = {
+    .ob_base = TN_PY_TYPE_HEAD,
+    .tp_name = "tenon._core.Memory",
+    .tp_basicsize = sizeof(memory),
+    .tp_itemsize = 1,
+    .tp_dealloc = drop_memory,
+    .tp_as_buffer = &(PyBufferProcs){.bf_getbuffer = lend_memory},
+};
+
+static memory *new_memory(Py_ssize_t bytes)
+{
+    memory *reused = spare;
+    if (!reused || Py_SIZE(reused) != bytes)
+        return PyObject_NewVar(memory, &memory_type, bytes);
+    spare = NULL;
+    return (memory *)PyObject_Init((PyObject *)reused, &memory_type);
+}
+
+static PyObject *empty_numpy(const tn_view *type, void **out_data)
+{
+    memory *owner = new_memory(tn_view_bytes(type));
+    if (!owner)
+        return NULL;
+    *out_data = owner->bytes;
+    PyObject *array = PyArray_NewFromDescr(&PyArray_Type, tn_py_descr(type->dtype), type->rank,
+                                           type->shape, NULL, owner->bytes, NPY_ARRAY_CARRAY, NULL);
+    if (!array)
+        Py_DECREF(owner);
+    else if (PyArray_SetBaseObject((PyArrayObject *)array, (PyObject *)owner) < 0)
+        Py_CLEAR(array);
+    return array;
+}
+
 PyObject *tn_py_empty(const tn_view *type, const tn_py_origin *origin, void **out_data)
 {
-    if (!origin->exchange) {
-        PyObject *array = PyArray_NewFromDescr(&PyArray_Type, tn_py_descr(type->dtype), type->rank,
-                                               type->shape, NULL, NULL, 0, NULL);
-        *out_data = array ? PyArray_DATA((PyArrayObject *)array) : NULL;
-        return array;
-    }
+    if (!origin->exchange)
+        return empty_numpy(type, out_data);
 
     tn_dlpack_tensor *managed = tn_dlpack_allocate(type);
     *out_data = managed ? managed->view.data : NULL;
@@ -320,4 +377,9 @@ PyObject *tn_py_export(tn_tensor *tensor, const tn_py_origin *origin)
     if (own && origin->is_torch)
         return tn_py_hook("torch_tensor", "(N)", own);
     return own ? tn_py_hook("array_like", "(NO)", own, origin->producer) : NULL;
+}
+
+bool tn_py_add_arrays(PyObject *Py_UNUSED(module))
+{
+    return PyType_Ready(&memory_type) == 0;
 }

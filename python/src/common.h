@@ -65,6 +65,7 @@ void tn_py_release(void *object);
     }
 
 /* Each file adds its types and functions to the module `tenon._core`. */
+bool tn_py_add_arrays(PyObject *module);
 bool tn_py_add_tensor(PyObject *module);
 bool tn_py_add_variables(PyObject *module);
 bool tn_py_add_settings(PyObject *module);

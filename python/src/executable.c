@@ -18,6 +18,7 @@ typedef struct executable {
     PyObject *positions; /* From each input's name to its index. */
     PyObject *settings;  /* NULL for the default. */
     PyObject *source;    /* For pickling: a copy of the program, the device, kernel and passes. */
+    bool is_unbindable;
     tn_py_slot shortcuts[1U << SHORTCUT_BITS];
 } executable;
 
@@ -104,8 +105,8 @@ static bool run_plan(frame *call)
 static tn_py_slot *find_slot(frame *call, tn_py_key *key)
 {
     executable *self = call->self;
-    if (!tn_py_key_of_plan(key, call->given, self->input_count, call->out, self->settings,
-                           &call->origin))
+    if (self->is_unbindable || !tn_py_key_of_plan(key, call->given, self->input_count, call->out,
+                                                  self->settings, &call->origin))
         return NULL;
     return &self->shortcuts[tn_py_key_place(key, SHORTCUT_BITS)];
 }
@@ -121,8 +122,9 @@ static void learn_shortcut(frame *call)
 {
     tn_py_key key;
     tn_py_slot *slot = find_slot(call, &key);
-    if (slot)
-        tn_py_shortcut_learn_plan(slot, &key, call->self->plan, call->inputs, call->imported);
+    if (slot &&
+        !tn_py_shortcut_learn_plan(slot, &key, call->self->plan, call->inputs, call->imported))
+        call->self->is_unbindable = true;
 }
 
 static PyObject *import_and_run(frame *call)

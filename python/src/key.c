@@ -20,10 +20,11 @@ enum {
     IS_OPTIONS,
 };
 
+/* The search waits for the hash, so it is multiplied only once, in tn_py_key_place. */
 static inline void append(tn_py_key *key, uint64_t word)
 {
     key->words[key->length++] = word;
-    key->hash = (key->hash + word) * 0x9E3779B97F4A7C15U;
+    key->hash = (key->hash << 23U | key->hash >> 41U) + word;
 }
 
 static inline bool append_pair(tn_py_key *key, uint64_t kind, uint64_t word)

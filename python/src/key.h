@@ -35,7 +35,7 @@ bool tn_py_key_of_plan(tn_py_key *key, PyObject *const *inputs, int32_t count, P
 /** Where the key belongs in a table of 2^`bits` places. */
 static inline size_t tn_py_key_place(const tn_py_key *key, uint32_t bits)
 {
-    return key->hash >> (64U - bits);
+    return (key->hash ^ key->hash >> 32U) * 0x9E3779B97F4A7C15U >> (64U - bits);
 }
 
 #endif

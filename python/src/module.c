@@ -90,10 +90,10 @@ PyMODINIT_FUNC PyInit__core(void)
 
     PyObject *module = PyModule_Create(&definition);
     if (module && PyModule_AddStringConstant(module, "version", tn_version()) == 0 &&
-        tn_py_import_numpy() && tn_py_add_tensor(module) && tn_py_add_variables(module) &&
-        tn_py_add_settings(module) && tn_py_add_interrupts(module) && tn_py_add_op(module) &&
-        tn_py_add_registry(module) && tn_py_add_program(module) && tn_py_add_executable(module) &&
-        tn_py_add_signatures(module) && tn_py_add_replay(module) &&
+        tn_py_import_numpy() && tn_py_add_arrays(module) && tn_py_add_tensor(module) &&
+        tn_py_add_variables(module) && tn_py_add_settings(module) && tn_py_add_interrupts(module) &&
+        tn_py_add_op(module) && tn_py_add_registry(module) && tn_py_add_program(module) &&
+        tn_py_add_executable(module) && tn_py_add_signatures(module) && tn_py_add_replay(module) &&
         tn_py_add_python_operator(module) && add_generated_functions())
         return module;
     Py_XDECREF(module);

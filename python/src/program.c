@@ -14,11 +14,10 @@ typedef struct value_object {
 
 static PyTypeObject value_type;
 static PyObject *open_program; /* A ContextVar. */
-static int64_t program_count;  /* While there is none, eager calls need not look at that. */
 
 tn_py_program *tn_py_open_program(void)
 {
-    PyObject *found = program_count ? tn_py_variable(open_program) : Py_None;
+    PyObject *found = tn_py_variable(open_program);
     return found == Py_None ? NULL : (tn_py_program *)found;
 }
 
@@ -208,7 +207,6 @@ static PyObject *new_program(PyTypeObject *type, tn_program *program)
         return NULL;
     }
     self->program = program;
-    program_count++;
     return (PyObject *)self;
 }
 
@@ -238,7 +236,6 @@ static PyObject *program_new(PyTypeObject *type, PyObject *args, PyObject *keywo
 
 static void program_dealloc(PyObject *self)
 {
-    program_count--;
     tn_program_release(((tn_py_program *)self)->program);
     Py_TYPE(self)->tp_free(self);
 }

@@ -2,6 +2,8 @@
 #include "python_result.h"
 
 #include "arrays.h"
+#include "dtypes.h"
+#include "settings.h"
 #include "tensor.h"
 
 typedef struct delivery {
@@ -137,6 +139,25 @@ static tn_status deliver(delivery *self, PyObject *const *items, tn_tensor **ten
     return status == TN_OK && !tn_py_finish_reading(&self->origin) ? TN_DEVICE_ERROR : status;
 }
 
+/* Most bodies return one small, dense array that is just what the output expects. */
+static bool store_as_it_is(const tn_call *call, PyObject *returned)
+{
+    tn_view output = output_of(call, 0);
+    PyArrayObject *array = (PyArrayObject *)returned;
+    if (!PyArray_CheckExact(returned) || !PyArray_ISCARRAY_RO(array) ||
+        output.device.type != TN_CPU || output.dtype != tn_py_dtype_of(PyArray_DESCR(array)) ||
+        output.rank != PyArray_NDIM(array) || !output.data)
+        return false;
+    for (int32_t axis = 0; axis < output.rank; axis++) {
+        if (output.shape[axis] != PyArray_DIM(array, axis))
+            return false;
+    }
+    if (tn_view_count(&output) >= TN_PY_LARGE_ELEMENTS || !tn_view_is_dense(&output))
+        return false;
+    memmove(output.data, PyArray_DATA(array), (size_t)tn_view_bytes(&output));
+    return true;
+}
+
 tn_status tn_py_store_results(tn_call *call, PyObject *returned, PyObject *arguments)
 {
     const tn_op *op = call->op;
@@ -144,6 +165,8 @@ tn_status tn_py_store_results(tn_call *call, PyObject *returned, PyObject *argum
     if (count > TN_MAX_PARAMS)
         return tn_fail(call, TN_UNSUPPORTED, "a Python op has at most %d results", TN_MAX_PARAMS);
     bool single = op->result_count == 1 && !(op->results[0]->flags & TN_PARAM_LIST);
+    if (single && bounded_dim(op, op->results[0]) < 0 && store_as_it_is(call, returned))
+        return TN_OK;
     PyObject *items =
         single ? NULL : tn_py_hook("result_tuple", "(sOi)", op->name, returned, count);
     if (!single && !items)

@@ -11,7 +11,6 @@
 
 static PyObject *current_settings; /* A ContextVar. */
 static PyObject *default_settings;
-static int64_t settings_count; /* While the default is alone, nobody can have chosen another. */
 static bool environment_sets_threads;
 
 void tn_py_run_release_gil(tn_py_run *run)
@@ -72,7 +71,7 @@ static void free_run(tn_py_run *run)
 /* Lends the settings that `tenon.options` has chosen, or the default. */
 static PyObject *chosen_settings(void)
 {
-    PyObject *chosen = settings_count == 1 ? Py_None : tn_py_variable(current_settings);
+    PyObject *chosen = tn_py_variable(current_settings);
     return chosen == Py_None ? default_settings : chosen;
 }
 
@@ -94,7 +93,6 @@ static tn_py_settings *limit_to_torch(tn_py_settings *settings)
     limited->options.threads = threads;
     limited->trace = settings->trace;
     limited->chosen = Py_NewRef(settings->chosen);
-    limited->is_limited = true;
     Py_XSETREF(settings->limited, limited);
     return limited;
 }
@@ -225,7 +223,6 @@ static PyObject *settings_new(PyTypeObject *type, PyObject *args, PyObject *keyw
     self->options = options;
     self->trace = trace ? trace->trace : NULL;
     self->chosen = chosen;
-    settings_count++;
     return (PyObject *)self;
 }
 
@@ -239,7 +236,6 @@ static void settings_dealloc(PyObject *object)
             free_run(run);
         }
     }
-    settings_count -= !self->is_limited;
     Py_XDECREF(self->limited);
     Py_DECREF(self->chosen);
     PyObject_Free(self);

@@ -30,7 +30,6 @@ typedef struct tn_py_settings {
     PyObject *chosen;   /**< The keywords that made it, which keep what those two point to. */
     tn_py_run *idle[2]; /**< Those without an `allocator`, and those with one. */
     struct tn_py_settings *limited; /**< The same with torch's count of threads, once needed. */
-    bool is_limited;
     bool is_default;
 } tn_py_settings;
 

@@ -5,6 +5,7 @@
  * just carried out, and whatever a key cannot describe exactly goes that way every time. */
 #include "shortcut.h"
 
+#include "torch.h"
 #include "views.h"
 
 /* With this many elements an op may be worth interrupting, and is long enough to hide the full
@@ -124,6 +125,8 @@ static void destroy(shortcut *known)
     if (!known)
         return;
     tn_bound_call_release(known->call);
+    if (known->window)
+        Py_XDECREF(known->window->tuples);
     free(known->window);
     free(known);
 }
@@ -226,20 +229,22 @@ void tn_py_shortcut_learn_op(tn_py_slot *slot, const tn_py_key *key, const tn_op
 
 /* A plan's work does not show in its inputs, so its kernels let go of the GIL as they always do.
  * Large results are left to the full path, in which a step's buffer can become one as it is. */
-void tn_py_shortcut_learn_plan(tn_py_slot *slot, const tn_py_key *key, const tn_plan *plan,
+bool tn_py_shortcut_learn_plan(tn_py_slot *slot, const tn_py_key *key, const tn_plan *plan,
                                tn_tensor *const *inputs, int32_t count)
 {
     shortcut *known = create(slot, key);
     if (!known)
-        return;
+        return true;
 
+    tn_status status = TN_OK;
     if (list_operands(known, key, inputs, count)) {
         tn_py_run *run = tn_py_run_begin_with(key->settings);
-        if (run && tn_plan_bind(plan, run->context, inputs, count, &known->call, NULL) != TN_OK)
-            known->call = NULL;
+        if (run)
+            status = tn_plan_bind(plan, run->context, inputs, count, &known->call, NULL);
         finish_binding(known, key, run, &(int64_t){TN_PY_LARGE_ELEMENTS});
     }
     install(slot, known);
+    return status != TN_UNSUPPORTED;
 }
 
 void tn_py_shortcut_learn_view(tn_py_slot *slot, const tn_py_key *key, const tn_py_window *window)
@@ -249,7 +254,10 @@ void tn_py_shortcut_learn_view(tn_py_slot *slot, const tn_py_key *key, const tn_
         return;
 
     known->window = malloc(sizeof *window);
-    if (known->window)
+    if (known->window) {
         *known->window = *window;
+        known->window->tuples = key->origin->is_torch ? tn_py_torch_tuples(window) : NULL;
+        PyErr_Clear();
+    }
     install(slot, known);
 }

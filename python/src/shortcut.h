@@ -23,7 +23,9 @@ bool tn_py_shortcut_take(tn_py_slot *slot, tn_py_key *key, PyObject **returned, 
 void tn_py_shortcut_learn_op(tn_py_slot *slot, const tn_py_key *key, const tn_op *op,
                              const tn_arg *args);
 void tn_py_shortcut_learn_view(tn_py_slot *slot, const tn_py_key *key, const tn_py_window *window);
-void tn_py_shortcut_learn_plan(tn_py_slot *slot, const tn_py_key *key, const tn_plan *plan,
+
+/** Returns false if the plan is one that cannot be bound. */
+bool tn_py_shortcut_learn_plan(tn_py_slot *slot, const tn_py_key *key, const tn_plan *plan,
                                tn_tensor *const *inputs, int32_t count);
 
 /** Empties a slot that no call is using. */

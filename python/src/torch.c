@@ -23,6 +23,12 @@ static struct {
     void *library;
     bool (*requires_grad)(const void *body);
     int32_t (*storage_size)(const void *handle, int64_t *out_bytes);
+    int32_t (*data)(const void *handle, void **out_data);
+    int32_t (*device_type)(const void *handle, int32_t *out_type);
+    int32_t (*dtype)(const void *handle, int32_t *out_dtype);
+    int32_t (*rank)(const void *handle, int64_t *out_rank);
+    int32_t (*shape)(const void *handle, int64_t **out_shape);
+    int32_t (*strides)(const void *handle, int64_t **out_strides);
     bool (*is_grad_enabled)(void);
     bool (*has_function_mode)(void);
     int (*thread_count)(void);
@@ -56,6 +62,12 @@ static bool find_symbols(void)
     native.library = dlopen("libtorch_cpu.so", RTLD_LAZY | RTLD_NOLOAD);
     return find_symbol(&native.requires_grad, "_ZNK3c1010TensorImpl13requires_gradEv") &&
            find_symbol(&native.storage_size, "aoti_torch_get_storage_size") &&
+           find_symbol(&native.data, "aoti_torch_get_data_ptr") &&
+           find_symbol(&native.device_type, "aoti_torch_get_device_type") &&
+           find_symbol(&native.dtype, "aoti_torch_get_dtype") &&
+           find_symbol(&native.rank, "aoti_torch_get_dim") &&
+           find_symbol(&native.shape, "aoti_torch_get_sizes") &&
+           find_symbol(&native.strides, "aoti_torch_get_strides") &&
            find_symbol(&native.is_grad_enabled, "_ZN3c108GradMode10is_enabledEv") &&
            find_symbol(&native.has_function_mode, "_ZN2at4impl27torch_function_mode_enabledEv") &&
            find_symbol(&native.thread_count, "_ZN2at15get_num_threadsEv") &&
@@ -133,7 +145,9 @@ static bool may_be_narrow(PyObject *object)
     return !wide;
 }
 
-bool tn_py_torch_is_ordinary(PyObject *object, tn_py_origin *origin)
+/* Whether the origin's caller may use the tensor's memory and ignore all else. It is quick, and so
+ * may miss such a tensor. */
+static bool is_ordinary(PyObject *object, tn_py_origin *origin)
 {
     const char *body = body_of(object);
     if ((*(const uint64_t *)(body + facts.keys_offset) & ~facts.plain_keys) || !has_storage(body))
@@ -155,9 +169,36 @@ bool tn_py_torch_is_ordinary(PyObject *object, tn_py_origin *origin)
     return origin->has_no_mode || !may_be_narrow(object);
 }
 
+/* By the number of each c10::ScalarType, which torch's stored files fix. */
+static const tn_dtype dtypes[] = {
+    [0] = TN_U8,    [1] = TN_I8,    [2] = TN_I16,  [3] = TN_I32,  [4] = TN_I64,
+    [5] = TN_F16,   [6] = TN_F32,   [7] = TN_F64,  [9] = TN_C64,  [10] = TN_C128,
+    [11] = TN_BOOL, [15] = TN_BF16, [27] = TN_U16, [28] = TN_U32, [29] = TN_U64,
+};
+
+/* DLPack's `lend` takes three times as long, as it makes and drops a reference to the tensor. */
+bool tn_py_torch_peek(PyObject *object, tn_view *out_view, tn_py_origin *origin)
+{
+    enum { TORCH_CPU = 0 };
+    const char *body = body_of(object);
+    int32_t device = 0;
+    int32_t dtype = 0;
+    int64_t rank = 0;
+    *out_view = (tn_view){.device = {TN_CPU, 0}};
+    if (!is_ordinary(object, origin) || native.device_type(&body, &device) != 0 ||
+        device != TORCH_CPU || native.dtype(&body, &dtype) != 0 ||
+        (size_t)dtype >= Py_ARRAY_LENGTH(dtypes) || native.rank(&body, &rank) != 0)
+        return false;
+    out_view->dtype = dtypes[dtype];
+    out_view->rank = (int32_t)rank;
+    return out_view->dtype != TN_NO_DTYPE && native.shape(&body, &out_view->shape) == 0 &&
+           native.strides(&body, &out_view->strides) == 0 &&
+           native.data(&body, &out_view->data) == 0;
+}
+
 PyObject *tn_py_torch_admit(PyObject *object, bool written, tn_py_origin *origin)
 {
-    if (tn_py_torch_is_ordinary(object, origin))
+    if (is_ordinary(object, origin))
         return Py_NewRef(object);
 
     PyObject *admitted = tn_py_hook("admit_torch_tensor", "(Oii)", object, origin->caller, written);
@@ -245,6 +286,7 @@ PyObject *tn_py_torch_find_window(const tn_view *view, const tn_py_origin *origi
     if (!loan)
         return NULL;
 
+    out_window->tuples = NULL;
     out_window->rank = view->rank;
     out_window->offset = place_in(loan->view, view) / tn_dtype_size(view->dtype);
     for (int32_t axis = 0; axis < view->rank; axis++) {
@@ -264,6 +306,12 @@ static PyObject *tuple_of(int32_t count, const int64_t *numbers)
     return tuple;
 }
 
+PyObject *tn_py_torch_tuples(const tn_py_window *window)
+{
+    return Py_BuildValue("(NN)", tuple_of(window->rank, window->shape),
+                         tuple_of(window->rank, window->strides));
+}
+
 /* Where the window starts in the storage of `base`; None stands for where `base` does. */
 static PyObject *storage_offset(const tn_py_window *window, PyObject *base)
 {
@@ -281,19 +329,27 @@ PyObject *tn_py_torch_view(const tn_py_window *window, PyObject *lender)
     PyObject *base = native.requires_grad(body_of(lender))
                          ? PyObject_CallMethod(lender, "detach", NULL)
                          : Py_NewRef(lender);
-    PyObject *shape = base ? tuple_of(window->rank, window->shape) : NULL;
-    PyObject *strides = shape ? tuple_of(window->rank, window->strides) : NULL;
-    PyObject *offset = strides ? storage_offset(window, base) : NULL;
-    PyObject *arguments[] = {base, shape, strides, offset};
-    PyObject *result = offset ? PyObject_VectorcallMethod(view_name, arguments, 4, NULL) : NULL;
-    for (size_t i = 0; i < Py_ARRAY_LENGTH(arguments); i++)
-        Py_XDECREF(arguments[i]);
+    PyObject *offset = base ? storage_offset(window, base) : NULL;
+    PyObject *tuples = NULL;
+    if (offset)
+        tuples = window->tuples ? Py_NewRef(window->tuples) : tn_py_torch_tuples(window);
+
+    PyObject *result = NULL;
+    if (tuples) {
+        PyObject *args[] = {base, PyTuple_GET_ITEM(tuples, 0), PyTuple_GET_ITEM(tuples, 1), offset};
+        result = PyObject_VectorcallMethod(view_name, args, offset == Py_None ? 3 : 4, NULL);
+    }
+    Py_XDECREF(tuples);
+    Py_XDECREF(offset);
+    Py_XDECREF(base);
     return result;
 }
 
 bool tn_py_torch_note_write(PyObject *object)
 {
-    PyObject *answer = PyObject_CallFunction(facts.increment_version, "((O))", object);
+    PyObject *tensors = PyTuple_Pack(1, object);
+    PyObject *answer = tensors ? PyObject_CallOneArg(facts.increment_version, tensors) : NULL;
+    Py_XDECREF(tensors);
     Py_XDECREF(answer);
     return answer != NULL;
 }

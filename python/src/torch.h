@@ -14,9 +14,9 @@ int tn_py_torch_recognize(PyObject *object);
 /** Readies what an origin that `is_torch` needs, for a caller that may have no tensor. */
 bool tn_py_torch_prepare(void);
 
-/** Whether the origin's caller may use the tensor's memory and ignore all else. It is quick, and so
- * may miss such a tensor. It sets no exception. */
-bool tn_py_torch_is_ordinary(PyObject *object, tn_py_origin *origin);
+/** Borrows the view of a CPU tensor, if the origin's caller may use its memory and ignore all else.
+ * It is quick, and so may miss such a tensor. It sets no exception. */
+bool tn_py_torch_peek(PyObject *object, tn_view *out_view, tn_py_origin *origin);
 
 /** Gives the tensor, or a copy of it whose memory holds its values. If the call has to go through
  * torch's operator, it sets `origin->diverted`, and gives NULL with no exception. */
@@ -36,6 +36,9 @@ PyObject *tn_py_torch_end_loans(tn_py_origin *origin, PyObject *returned);
  * It sets no exception. */
 PyObject *tn_py_torch_find_window(const tn_view *view, const tn_py_origin *origin,
                                   tn_py_window *out_window);
+
+/** What a window that is used often keeps in `tuples`. */
+PyObject *tn_py_torch_tuples(const tn_py_window *window);
 
 /** Has torch make that view, so that it shares the lender's storage and version counter. */
 PyObject *tn_py_torch_view(const tn_py_window *window, PyObject *lender);

@@ -4,20 +4,51 @@
  * so. A variable therefore holds None, or its value beside the id of the thread that set it. */
 #include "variables.h"
 
+typedef struct thread_value {
+    PyObject_HEAD
+    PyObject *value;
+    uint64_t thread;
+} thread_value;
+
+int64_t tn_py_thread_values;
+
 /* Unlike the system's id of a thread, this one is never used again. */
-static unsigned long long this_thread(void)
+static uint64_t this_thread(void)
 {
     return PyThreadState_GetID(PyThreadState_Get());
 }
 
-PyObject *tn_py_variable(PyObject *variable)
+static int thread_value_traverse(PyObject *self, visitproc visit, void *arg)
 {
-    PyObject *pair = NULL;
-    PyContextVar_Get(variable, Py_None, &pair); /* It fails only if given something else. */
-    Py_DECREF(pair);
+    Py_VISIT(((thread_value *)self)->value);
+    return 0;
+}
+
+static void thread_value_dealloc(PyObject *self)
+{
+    PyObject_GC_UnTrack(self);
+    Py_DECREF(((thread_value *)self)->value);
+    tn_py_thread_values--;
+    PyObject_GC_Del(self);
+}
+
+static PyTypeObject thread_value_type = {
+    .ob_base = TN_PY_TYPE_HEAD,
+    .tp_name = "tenon._core.ThreadValue",
+    .tp_basicsize = sizeof(thread_value),
+    .tp_flags = Py_TPFLAGS_HAVE_GC,
+    .tp_traverse = thread_value_traverse,
+    .tp_dealloc = thread_value_dealloc,
+};
+
+PyObject *tn_py_look_up_variable(PyObject *variable)
+{
+    PyObject *held = NULL;
+    PyContextVar_Get(variable, Py_None, &held); /* It fails only if given something else. */
+    Py_DECREF(held);
     bool is_ours =
-        pair != Py_None && PyLong_AsUnsignedLongLong(PyTuple_GET_ITEM(pair, 1)) == this_thread();
-    return is_ours ? PyTuple_GET_ITEM(pair, 0) : Py_None;
+        Py_IS_TYPE(held, &thread_value_type) && ((thread_value *)held)->thread == this_thread();
+    return is_ours ? ((thread_value *)held)->value : Py_None;
 }
 
 static PyObject *get_for_thread(PyObject *Py_UNUSED(module), PyObject *variable)
@@ -33,9 +64,15 @@ static PyObject *set_for_thread(PyObject *Py_UNUSED(module), PyObject *args)
     PyObject *value = NULL;
     if (!PyArg_ParseTuple(args, "OO:set_for_thread", &variable, &value))
         return NULL;
-    PyObject *pair = Py_BuildValue("(OK)", value, this_thread());
-    PyObject *token = pair ? PyContextVar_Set(variable, pair) : NULL;
-    Py_XDECREF(pair);
+    thread_value *held = PyObject_GC_New(thread_value, &thread_value_type);
+    if (!held)
+        return NULL;
+    held->value = Py_NewRef(value);
+    held->thread = this_thread();
+    tn_py_thread_values++;
+    PyObject_GC_Track(held);
+    PyObject *token = PyContextVar_Set(variable, (PyObject *)held);
+    Py_DECREF(held);
     return token;
 }
 
@@ -46,5 +83,5 @@ bool tn_py_add_variables(PyObject *module)
         {"set_for_thread", set_for_thread, METH_VARARGS, "Sets a variable, and gives its token."},
         {0},
     };
-    return PyModule_AddFunctions(module, functions) == 0;
+    return PyType_Ready(&thread_value_type) == 0 && PyModule_AddFunctions(module, functions) == 0;
 }

@@ -21,6 +21,7 @@ bool tn_py_find_window(const tn_py_call *call, const tn_view *result, tn_py_wind
         result->dtype != operand->dtype || offset < span.start || offset >= span.end)
         return false;
 
+    out_window->tuples = NULL;
     out_window->rank = result->rank;
     out_window->offset = offset;
     for (int32_t axis = 0; axis < result->rank; axis++) {

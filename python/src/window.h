@@ -27,6 +27,7 @@ typedef struct tn_py_window {
     int64_t offset;
     int64_t shape[TN_MAX_RANK];
     int64_t strides[TN_MAX_RANK];
+    PyObject *tuples; /**< A reference to those two as torch takes them, if it is kept; or NULL. */
 } tn_py_window;
 
 #endif

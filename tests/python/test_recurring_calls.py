@@ -13,7 +13,7 @@ ROUNDS = 4  # The shortcut is taken from the third call on.
 
 def by_shortcut(result):
     """The full path leaves a result in a tenon.Tensor."""
-    return result.base is None
+    return not isinstance(result.base, tenon.Tensor)
 
 
 def test_each_call_reads_its_own_arrays_and_gives_a_new_result(api):
@@ -159,3 +159,29 @@ def test_torch_tensors(api):
         api.neg(z), api.neg(z.imag)
     assert api.neg(z.conj()).tolist() == [-1 + 2j, -3 + 4j]
     assert api.neg(z.conj().imag).tolist() == [2, 4]
+
+
+def test_every_dtype_of_torch_is_told_apart():
+    torch = pytest.importorskip("torch")
+    names = (
+        "bool uint8 int8 int16 int32 int64 uint16 uint32 uint64 float16 bfloat16 float32 float64"
+    )
+    dtypes = [getattr(torch, name) for name in [*names.split(), "complex64", "complex128"]]
+    jitted = tenon.jit(lambda x: tenon.cast(x, "complex128"))
+    for dtype in dtypes * 2:
+        x = torch.tensor([[1, 0, 1], [0, 0, 1]]).to(dtype).T[1:]
+        for _ in range(ROUNDS):
+            assert tenon.cast(x, "complex128").tolist() == jitted(x).tolist() == [[0, 0], [1, 1]]
+    with pytest.raises(TypeError):
+        tenon.cast(x.real.to(torch.float8_e5m2), "complex128")
+
+
+def test_a_result_keeps_its_memory_while_anything_uses_it(api):
+    kept = []
+    for step in range(3 * ROUNDS):
+        result = api.neg(np.full(4, step))
+        result.flags.writeable = False
+        result.flags.writeable = True
+        kept.append([result[1:], memoryview(result), None][step % 3])
+    assert by_shortcut(result)
+    assert [x[1] for x in kept if x is not None] == [-k for k in range(3 * ROUNDS) if k % 3 < 2]
