@@ -49,8 +49,10 @@ static tn_status run_within(const pipeline *line, const tn_topic_entry *entry, t
                     program,
                     entry->pass.data,
                     cause,
-                    program->depth};
+                    program->depth,
+                    false};
     TN_TRY(entry->pass.run(&pass));
+    line->program->checks_are_reordered |= pass.reordered_checks;
     return tn_program_verify(program, cause);
 }
 

@@ -62,6 +62,7 @@ struct tn_program {
     size_t tensor_count;
     const tn_op **held_ops; /**< Those of its nodes that could otherwise be retired. */
     size_t held_op_count;
+    bool checks_are_reordered;  /**< By a pass, here or in a region. */
     int32_t depth;              /**< How many regions deep it is. */
     tn_program *newest_region;  /**< Of its nodes, erased or not. It releases them all. */
     tn_program *older_region;   /**< Of the same program as this one. */

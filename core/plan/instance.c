@@ -2,6 +2,7 @@
 #include "plan/instance.h"
 
 #include "call/transfer.h"
+#include "plan/failure.h"
 #include "registry/devices.h"
 
 #include <stdlib.h>
@@ -261,7 +262,9 @@ static tn_status run_steps(tn_instance *instance, bool unsettled, tn_tensor **ou
                            tn_device home)
 {
     instance->context->pool.limit = INT64_MAX; /* Later steps will want what earlier ones let go. */
-    TN_TRY(tn_instance_run(instance, unsettled));
+    tn_status status = tn_instance_run(instance, unsettled);
+    if (status != TN_OK)
+        return tn_instance_first_failure(instance, status);
     instance->settled_threads = instance->context->options.threads;
     return hand_over(instance, outputs, home);
 }

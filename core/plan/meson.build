@@ -1,6 +1,6 @@
 core_sources += files(
   'bound.c',
-  'instance.c',
+  'failure.c', 'instance.c',
   'plan.c',
   'repeat.c',
   'runner.c',

@@ -2,6 +2,7 @@
 #include "plan/plan.h"
 
 #include "call/binding.h"
+#include "plan/failure.h"
 #include "registry/devices.h"
 #include "registry/kernels.h"
 #include "schema/scope.h"
@@ -201,6 +202,8 @@ tn_status tn_plan_create(const tn_program *program, const tn_plan_options *optio
         status = flatten(plan, error);
     }
     if (status == TN_OK)
+        status = tn_plan_keep_original(plan, program, error);
+    if (status == TN_OK)
         *out_plan = plan;
     else
         tn_plan_release(plan);
@@ -214,6 +217,7 @@ void tn_plan_release(tn_plan *plan)
     for (int32_t i = 0; i < TN_CONTEXT_IDS; i++)
         tn_instance_free(plan->idle[i]);
     tn_program_release(plan->program);
+    tn_program_release(plan->original);
     free(plan);
 }
 

@@ -24,7 +24,8 @@ typedef struct tn_step {
 } tn_step;
 
 struct tn_plan {
-    tn_program *program; /**< Its arena holds the arrays below. */
+    tn_program *program;  /**< Its arena holds the arrays below. */
+    tn_program *original; /**< See plan/failure.h; usually NULL. */
     tn_device device;
     tn_step *steps;
     int32_t step_count;

@@ -353,7 +353,21 @@ static int by_position(const void *left, const void *right)
     return a->position != b->position ? a->position - b->position : a->rank - b->rank;
 }
 
-static tn_status fuse(flow_work *work, const tn_pass *pass)
+static tn_status move_into_order(const search *self, tn_pass *pass)
+{
+    int32_t last_check = -1;
+    for (int32_t at = 0; at < self->count; at++) {
+        const flow_unit *unit = self->order[at];
+        TN_TRY(self->ir->move(unit->node, NULL, pass->error));
+        if (self->ir->node_flags(unit->node) & TN_OP_CHECKS) {
+            pass->reordered_checks |= unit->index < last_check;
+            last_check = unit->index;
+        }
+    }
+    return TN_OK;
+}
+
+static tn_status fuse(flow_work *work, tn_pass *pass)
 {
     search self = {.work = work, .ir = pass->ir};
     TN_TRY(list_units(&self, pass->program));
@@ -365,8 +379,7 @@ static tn_status fuse(flow_work *work, const tn_pass *pass)
         return TN_OK;
     find_positions(&self);
     qsort((void *)self.order, (size_t)self.count, sizeof(flow_unit *), by_position);
-    for (int32_t at = 0; at < self.count; at++)
-        TN_TRY(self.ir->move(self.order[at]->node, NULL, pass->error));
+    TN_TRY(move_into_order(&self, pass));
 
     flow_outliner outliner = {.work = work, .pass = pass};
     for (int32_t start = 0, end = 0; start < self.count; start = end) {

@@ -14,6 +14,7 @@ typedef struct double_of {
 typedef struct hoister {
     flow_work work;
     tn_program *program;
+    bool *reordered_checks;
     tn_node *node;
     const tn_program *old_body;
     bool may_check; /**< The body is sure to run, so a check of values may go ahead of it. */
@@ -54,6 +55,7 @@ static tn_status copy_node(hoister *self, const tn_node *node, bool outside)
         return TN_OUT_OF_MEMORY;
     for (int32_t i = 0; ir->node_value(node, i); i++)
         TN_TRY(find_value(self, ir->node_value(node, i), outside, &values[i]));
+    *self->reordered_checks |= outside && (ir->node_flags(node) & TN_OP_CHECKS);
     tn_arg args[TN_MAX_PARAMS];
     tn_node *copy;
     flow_put_values(op, ir->node_args(node), values, args);
@@ -176,7 +178,10 @@ static tn_status visit(tn_pass *pass, tn_node *node)
     bool is_map = tn_node_is(pass->ir, node, "flow.map");
     if (!is_map && !tn_node_is(pass->ir, node, "flow.scan"))
         return TN_OK;
-    hoister self = {.work = flow_work_for_pass(pass), .program = pass->program, .node = node};
+    hoister self = {.work = flow_work_for_pass(pass),
+                    .program = pass->program,
+                    .reordered_checks = &pass->reordered_checks,
+                    .node = node};
     tn_status status = hoist(&self, is_map);
     flow_work_free(&self.work);
     return status;

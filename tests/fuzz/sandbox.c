@@ -17,7 +17,7 @@ tn_status __wrap_tn_library_open(const char *file, void **out_library, tn_error 
     static const char *const allowed[] = {
         BUILD_FOLDER "/plugins/libbase.so",           BUILD_FOLDER "/plugins/libcholesky.so",
         BUILD_FOLDER "/tests/c/libconfig_options.so", BUILD_FOLDER "/tests/c/libexterns.so",
-        BUILD_FOLDER "/tests/c/libtext_ops.so",
+        BUILD_FOLDER "/tests/c/libtext_ops.so",       BUILD_FOLDER "/plugins/libflow.so",
     };
     for (size_t i = 0; i < sizeof allowed / sizeof *allowed; i++)
         if (strcmp(basename(file), basename(allowed[i])) == 0)

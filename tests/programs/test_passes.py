@@ -127,7 +127,21 @@ def test_the_order_of_statements_does_not_decide_what_is_held(first, gather):
     tenon.jit(function, memory_cap=x.nbytes // 3, threads=2)(*arrays)
 
 
-def test_of_two_failures_the_first_is_reported_wherever_both_are_in_a_group():
+def test_of_two_failures_the_first_is_reported_though_their_groups_interleave():
+    def function(a, b):
+        first, second = tenon.cholesky(a), tenon.cholesky(b)
+        return tenon.cholesky(-first), second + 1
+
+    bad = MATRICES.copy()
+    bad[77] = -1
+    assert ops_in(tenon.jit(function).trace(MATRICES, bad).compile()) == ["map", "map"]
+    run = tenon.jit(function)
+    for _ in range(4):
+        with pytest.raises(tenon.LinAlgError, match=r"matrix \[77\]"):
+            run(MATRICES, bad)
+
+
+def test_of_two_failures_in_a_group_the_first_is_reported():
     a = MATRICES.copy()
     a[-1] = -1
     indices = np.full(len(a), 99)

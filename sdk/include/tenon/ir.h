@@ -28,6 +28,9 @@ typedef struct tn_pass {
     void *data;
     tn_error *error; /**< For the table's functions, or the pass's own message. */
     int32_t depth;   /**< How many regions deep `program` is. ABI 1.1. */
+    /** The pass sets it if it changes the order of nodes that have TN_OP_CHECKS. After a failure,
+     * the plan then runs the program as it was written, to report the first. ABI 1.1. */
+    bool reordered_checks;
 } tn_pass;
 
 /** Where a pass stands among those that run by default. Within one stage, earlier ones go first. */
