@@ -736,6 +736,7 @@ typedef struct tn_pass {
     void *data;
     tn_error *error;
     int32_t depth;
+    bool reordered_checks;
 } tn_pass;
 enum {
     TN_STAGE_ON_REQUEST = 0,
