@@ -38,14 +38,16 @@ from tenon._transforms import while_loop as while_loop
 __version__ = _core.version
 
 if _typing.TYPE_CHECKING:
+    from tenon import numpy as numpy
+
     # Importing the bridges here would have every user's type checker read both frameworks.
     jax: _typing.Any
     torch: _typing.Any
 else:
 
     def __getattr__(name: str) -> object:
-        """Imports a bridge, and with it its framework, on first use."""
-        if name in ("jax", "torch"):
+        """Imports `tenon.numpy`, or a bridge and with it its framework, on first use."""
+        if name in ("jax", "numpy", "torch"):
             return _importlib.import_module(f"tenon.{name}")
         raise AttributeError(f"module 'tenon' has no attribute '{name}'")
 

@@ -44,6 +44,7 @@ python.install_sources(package_files, subdir: 'tenon')
 foreach file : package_files
   import('fs').copyfile(file)
 endforeach
+subdir('numpy')
 
 path_to_library = run_command(
   path_between,

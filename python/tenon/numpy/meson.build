@@ -1,0 +1,17 @@
+numpy_files = [
+  '__init__.py',
+  '_creation.py',
+  '_dtypes.py',
+  '_elementwise.py',
+  '_joining.py',
+  '_operands.py',
+  '_pointwise.py',
+  '_products.py',
+  '_reductions.py',
+  '_shapes.py',
+  '_sizes.py',
+]
+python.install_sources(numpy_files, subdir: 'tenon/numpy')
+foreach file : numpy_files
+  import('fs').copyfile(file)
+endforeach
