@@ -48,7 +48,7 @@ static bool node_is_lowered(const tn_node *node)
 
 static tn_place node_place(const tn_node *node)
 {
-    return (tn_place){node->program->source, node->line, node->column};
+    return node->place;
 }
 
 static tn_node *value_node(const tn_value *value)

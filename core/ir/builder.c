@@ -213,8 +213,7 @@ static void link_all(builder *b, tn_node *node, tn_node *before)
     node->next = b->constants;
     for (tn_node *next; node; node = next) {
         next = node->next;
-        node->line = before ? before->line : 0;
-        node->column = before ? before->column : 0;
+        node->place = before ? before->place : (tn_place){0};
         tn_node_link(node, before);
         before = node;
     }
@@ -270,20 +269,16 @@ tn_status tn_program_insert_at(tn_program *program, tn_node *before, tn_place pl
                                const tn_op *op, const tn_arg *args, int32_t arg_count,
                                tn_node **out_node, tn_error *error)
 {
-    if (place.source && !program->source) {
-        program->source = tn_arena_string(&program->arena, place.source);
-        if (!program->source)
-            return tn_error_memory(error);
-    }
+    *out_node = NULL;
+    if (!tn_program_own_place(program, &place))
+        return tn_error_memory(error);
     const tn_node *older = before ? before->previous : program->last;
     tn_status status = tn_program_insert(program, before, op, args, arg_count, out_node, error);
     if (status != TN_OK && error && error->line == 0)
         tn_error_at(error, place.source, place.line, place.column);
     /* Constants that were made for its arguments come just before it. */
-    for (tn_node *node = *out_node; node && node != older; node = node->previous) {
-        node->line = place.line;
-        node->column = place.column;
-    }
+    for (tn_node *node = *out_node; node && node != older; node = node->previous)
+        node->place = place;
     return status;
 }
 
@@ -291,8 +286,8 @@ tn_status tn_program_insert_like(tn_program *program, tn_node *before, const tn_
                                  const tn_op *op, const tn_arg *args, int32_t arg_count,
                                  tn_node **out_node, tn_error *error)
 {
-    tn_place place = {model->program->source, model->line, model->column};
-    TN_TRY(tn_program_insert_at(program, before, place, op, args, arg_count, out_node, error));
+    TN_TRY(
+        tn_program_insert_at(program, before, model->place, op, args, arg_count, out_node, error));
     if (op == model->op && (*out_node)->dtype == model->dtype) {
         (*out_node)->lowered = model->lowered;
         (*out_node)->kernel = model->kernel;
@@ -304,4 +299,12 @@ tn_status tn_program_add(tn_program *program, const tn_op *op, const tn_arg *arg
                          int32_t arg_count, tn_node **out_node, tn_error *error)
 {
     return tn_program_insert(program, NULL, op, args, arg_count, out_node, error);
+}
+
+tn_status tn_program_add_at(tn_program *program, const char *source, int32_t line, const tn_op *op,
+                            const tn_arg *args, int32_t arg_count, tn_node **out_node,
+                            tn_error *error)
+{
+    tn_place place = {source, line, 0};
+    return tn_program_insert_at(program, NULL, place, op, args, arg_count, out_node, error);
 }

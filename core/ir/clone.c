@@ -27,22 +27,19 @@ static bool clone_node(cloner *c, const tn_node *node)
         if (node->args[i].kind == TN_ARG_TENSOR &&
             !tn_program_hold(c->clone, tn_tensor_retain(node->args[i].tensor)))
             return false;
-    copy->line = node->line;
-    copy->column = node->column;
+    copy->place = node->place;
     copy->dtype = node->dtype;
     copy->lowered = node->lowered;
     copy->kernel = node->kernel;
     tn_node_link(copy, NULL);
-    return true;
+    return tn_program_own_place(c->clone, &copy->place);
 }
 
 static tn_status fill(cloner *c, const tn_program *program, tn_error *error)
 {
     c->clone->device = program->device;
-    if (program->source)
-        c->clone->source = tn_arena_string(&c->clone->arena, program->source);
     c->copies = TN_ARENA_NEW(&c->scratch, tn_value *, (size_t)program->id_limit);
-    if (!c->copies || (program->source && !c->clone->source))
+    if (!c->copies)
         return tn_error_memory(error);
 
     for (int32_t i = 0; i < program->input_count; i++) {

@@ -30,6 +30,7 @@ void tn_program_release(tn_program *program)
         tn_program_release(region);
     }
     tn_map_free(&program->input_names);
+    tn_map_free(&program->sources);
     tn_arena_free(&program->arena);
     tn_runtime_release(program->runtime);
     free(program);
@@ -45,6 +46,21 @@ bool tn_program_hold(tn_program *program, tn_tensor *tensor)
     }
     program->tensors = tensors;
     tensors[program->tensor_count++] = tensor;
+    return true;
+}
+
+bool tn_program_own_place(tn_program *program, tn_place *place)
+{
+    if (!place->source)
+        return true;
+    size_t length = strlen(place->source);
+    char *own = tn_map_get(&program->sources, place->source, length);
+    if (!own) {
+        own = tn_arena_string(&program->arena, place->source);
+        if (!own || !tn_map_put(&program->sources, own, length, own))
+            return false;
+    }
+    place->source = own;
     return true;
 }
 
@@ -250,7 +266,7 @@ tn_status tn_value_replace(tn_value *old, tn_value *value, tn_error *error)
 void tn_error_at_node(tn_error *error, const tn_node *node)
 {
     if (error && error->line == 0)
-        tn_error_at(error, node->program->source, node->line, node->column);
+        tn_error_at(error, node->place.source, node->place.line, node->place.column);
 }
 
 tn_value *tn_program_input(const tn_program *program, int32_t index)

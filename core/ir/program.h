@@ -34,8 +34,7 @@ struct tn_node {
     int32_t use_count;
     int32_t result_count;
     int32_t id;
-    int32_t line; /**< In the source; 0 if there is none. */
-    int32_t column;
+    tn_place place; /**< Its source is one of the program's own strings. */
     tn_dtype dtype; /**< The one that chooses its kernel. */
     bool lowered;
     bool erased;
@@ -48,7 +47,8 @@ struct tn_node {
 struct tn_program {
     tn_runtime *runtime;
     tn_arena arena;
-    const char *source; /**< The file that it came from, or NULL. */
+    const char *source; /**< The file that its text is being read from, or NULL. */
+    tn_map sources;     /**< The names of the files that its nodes came from. */
     tn_device device;   /**< The one that its types name; type 0 if they name none. */
     tn_node *first;
     tn_node *last;
@@ -110,6 +110,9 @@ TN_NODISCARD tn_status tn_program_verify(const tn_program *program, tn_error *er
 /* As `replace` and `erase` in <tenon/ir.h>. */
 TN_NODISCARD tn_status tn_value_replace(tn_value *old, tn_value *value, tn_error *error);
 TN_NODISCARD tn_status tn_node_erase(tn_node *node, tn_error *error);
+
+/** Points `place` at the program's own copy of its source's name. False when out of memory. */
+bool tn_program_own_place(tn_program *program, tn_place *place);
 
 /** Puts the node's place in the source before the message. */
 void tn_error_at_node(tn_error *error, const tn_node *node);

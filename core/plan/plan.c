@@ -110,7 +110,7 @@ static tn_status add_step(tn_plan *plan, tn_node *node, tn_error *error)
 {
     tn_step *step = &plan->steps[plan->step_count++];
     step->node = node;
-    step->line = node->line;
+    step->line = node->place.line;
     step->first_result = plan->slot_count;
     step->result_count = node->result_count;
     for (int32_t i = 0; i < node->result_count; i++)

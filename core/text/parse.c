@@ -182,11 +182,10 @@ static tn_status read_module(tn_parser *parser)
 static tn_status read_program(tn_parser *parser, const char *end, const char *source)
 {
     tn_reader *reader = &parser->reader;
-    if (source) {
-        reader->program->source = tn_arena_string(&reader->program->arena, source);
-        if (!reader->program->source)
-            return tn_error_memory(reader->error);
-    }
+    tn_place place = {.source = source};
+    if (!tn_program_own_place(reader->program, &place))
+        return tn_error_memory(reader->error);
+    reader->program->source = place.source;
     if (strncmp(reader->text, "\xEF\xBB\xBF", 3) == 0)
         reader->text += 3;
     reader->at = reader->text;

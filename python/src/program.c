@@ -154,7 +154,8 @@ bool tn_py_program_begin_reading(tn_py_program *program)
     return check_idle(program->adding);
 }
 
-static PyObject *add_node(tn_py_program *program, const tn_op *op, const tn_arg *args)
+static tn_node *add_node_at(tn_py_program *program, const char *file, int32_t line, const tn_op *op,
+                            const tn_arg *args)
 {
     if (!check_may_change(program))
         return NULL;
@@ -163,11 +164,31 @@ static PyObject *add_node(tn_py_program *program, const tn_op *op, const tn_arg 
     tn_node *node = NULL;
     tn_error error;
     program->adding = true;
-    tn_status status = tn_program_add(program->program, op, args, op->param_count, &node, &error);
+    tn_status status =
+        tn_program_add_at(program->program, file, line, op, args, op->param_count, &node, &error);
     program->adding = false;
     if (status != TN_OK)
-        return tn_py_raise(&error);
+        tn_py_raise(&error);
+    return node;
+}
 
+/* A trace's node gets the place in the user's code that it comes from. */
+static tn_node *add_node(tn_py_program *program, const tn_op *op, const tn_arg *args)
+{
+    if (!program->interposes)
+        return add_node_at(program, NULL, 0, op, args);
+
+    const char *file = NULL;
+    int line = 0;
+    PyObject *place = PyObject_CallMethod((PyObject *)program, "_place", NULL);
+    bool is_read = place && PyArg_ParseTuple(place, "yi", &file, &line);
+    tn_node *node = is_read ? add_node_at(program, file, line, op, args) : NULL;
+    Py_XDECREF(place);
+    return node;
+}
+
+static PyObject *results_of(tn_py_program *program, const tn_op *op, const tn_node *node)
+{
     int32_t count = 0;
     while (tn_node_result(node, count))
         count++;
@@ -183,7 +204,8 @@ static PyObject *add_node(tn_py_program *program, const tn_op *op, const tn_arg 
 PyObject *tn_py_program_add(tn_py_program *program, const tn_op *op, const tn_arg *args,
                             PyObject *const *given)
 {
-    PyObject *results = add_node(program, op, args);
+    const tn_node *node = add_node(program, op, args);
+    PyObject *results = node ? results_of(program, op, node) : NULL;
     if (!results || !program->interposes)
         return results;
 

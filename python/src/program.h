@@ -9,7 +9,7 @@ typedef struct tn_py_program {
     tn_program *program;
     int32_t readers; /**< Threads that read it without the GIL, during which it may not change. */
     bool adding;
-    /** It is a trace's, whose methods `_argument` and `_added` see each op come in. */
+    /** It is a trace's, whose methods `_argument`, `_place` and `_added` see each op come in. */
     bool interposes;
 } tn_py_program;
 

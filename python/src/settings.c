@@ -9,6 +9,8 @@
 #include "trace.h"
 #include "variables.h"
 
+#include <tenon/call.h>
+
 static PyObject *current_settings; /* A ContextVar. */
 static PyObject *default_settings;
 static bool environment_sets_threads;
@@ -196,7 +198,8 @@ bool tn_py_run_end(tn_py_run *run, tn_status status, tn_error *error)
 
 static PyObject *settings_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
 {
-    static char *names[] = {"kernel", "threads", "memory_cap", "device", "trace", NULL};
+    static char *names[] = {"kernel", "threads",     "memory_cap", "device",
+                            "trace",  "prefers_nan", NULL};
     tn_context_options options = {
         .size = sizeof options,
         .before_large = before_large,
@@ -205,12 +208,14 @@ static PyObject *settings_new(PyTypeObject *type, PyObject *args, PyObject *keyw
     long long memory_cap = 0;
     PyObject *device = Py_None;
     tn_py_trace *trace = NULL;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "|$siLOO!:options", names, &options.kernel,
+    int prefers_nan = 0;
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "|$siLOO!p:options", names, &options.kernel,
                                      &options.threads, &memory_cap, &device, &tn_py_trace_type,
-                                     &trace) ||
+                                     &trace, &prefers_nan) ||
         !tn_py_read_device(device, &options.device))
         return NULL;
     options.memory_cap = memory_cap;
+    options.call_flags = prefers_nan ? TN_CALL_PREFERS_NAN : 0;
     options.op_begin = trace ? op_begin : NULL;
     options.op_end = trace ? op_end : NULL;
 

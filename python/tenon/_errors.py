@@ -1,6 +1,7 @@
 """Exceptions as Tenon's statuses, and back."""
 
 import contextlib
+import re
 import threading
 import traceback
 from typing import NoReturn
@@ -18,6 +19,9 @@ class LinAlgError(np.linalg.LinAlgError):
     """A matrix is singular or not positive definite."""
 
     __module__ = "tenon"
+
+    index: tuple[int, ...] | None = None
+    """The matrix's place in the batch: () if it is alone, and None if the op does not say."""
 
 
 # By the numbers of <tenon/types.h>, each before its base classes. Any other is a RuntimeError.
@@ -70,7 +74,22 @@ def from_status(status: int, message: bytes, op: bytes) -> BaseException:
     kind = _EXCEPTIONS.get(status, RuntimeError)
     if status == _NOT_FOUND:
         kind = NotImplementedError if op else ValueError
-    return kind(message.decode(errors="replace"))
+    error = kind(message.decode(errors="replace"))
+    if isinstance(error, LinAlgError):
+        error.index = _failed_item(str(error).partition(f"{op.decode()}: ")[2])
+    return error
+
+
+def _failed_item(cause: str) -> tuple[int, ...] | None:
+    """A tn_error has no field for it, but `tn_fail_item` and `flow.map` write it in fixed ways.
+
+    A map that runs its items one by one names its item last, after those of the maps within it.
+    """
+    own = re.match(r"(?:\w+ \[(\d+(?:, \d+)*)\]|matrix) ", cause)
+    if not own:
+        return None
+    outer = re.findall(r", for item \[(\d+)\] of the map", cause)
+    return tuple(map(int, [*reversed(outer), *re.findall(r"\d+", own[1] or "")]))
 
 
 def refuse_no_axes(axis: object, subject: str = "") -> NoReturn:

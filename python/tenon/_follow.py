@@ -14,6 +14,7 @@ from importlib.util import resolve_name
 from typing import Any
 
 from tenon._bytecode import Instruction, instructions
+from tenon._places import Place, locate
 from tenon._reads import ABSENT, Reads, is_followed
 from tenon._shadow import LOCAL_FUNCTION, UNKNOWN, UNREPEATABLE, Among, Group, Operations
 
@@ -39,6 +40,7 @@ class Follower:
         self.reads = reads
         self.taken = taken
         self.frames: list[_Frame] = []
+        self.places: list[Place] = []  # Where each op came from.
         self.muted = False
 
     def call(self, function: Callable[..., Any], args: Any, keywords: Any) -> Any:
@@ -57,7 +59,11 @@ class Follower:
                     self.reads.repeatable = False
                     sys.settrace(sys.gettrace() or earlier)
 
-        return sys.call_tracing(run, ())  # It works even at a debugger's prompt.
+        try:
+            return sys.call_tracing(run, ())  # It works even at a debugger's prompt.
+        except Exception as error:
+            locate(error)
+            raise
 
     def call_back(self, function: Callable[..., Any], args: Any, keywords: Any) -> Any:
         """Follows a call that Tenon's own code makes, such as that of a loop's body."""

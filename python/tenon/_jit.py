@@ -34,6 +34,7 @@ class _Trace(NamedTuple):
     held_types: bytes | None
     executable: _core.Executable
     copied_bytes: int
+    places: int  # A hash of the lines that its ops came from, which its errors name.
 
 
 class Jitted(_core.Replayer):
@@ -114,7 +115,9 @@ class Jitted(_core.Replayer):
             returned, outputs = self._trace(tracing, structure, arrays, _numbered())
             updated = tracing.updated()
             tracing.output(*(tracing._operand(tracing.values[at]) for at in updated))
-            executable = self._compile(tracing._copy_as(Program), tracing.arrays, earlier)
+            places = hash(tuple(tracing.follower.places))
+            alike = [trace for trace in earlier if trace.places == places]
+            executable = self._compile(tracing._copy_as(Program), tracing.arrays, alike)
             run = _runner(executable, tracing, returned, outputs, updated)
             run = _keeping_apart(run, tracing)
             held = tracing.arrays[len(arrays) :]
@@ -123,7 +126,8 @@ class Jitted(_core.Replayer):
                 len(check.expected) for check in checks if isinstance(check.expected, bytes)
             )
 
-        trace = _Trace(run, checks, tuple(held), _core.array_types(*held), executable, copied)
+        held_types = _core.array_types(*held)
+        trace = _Trace(run, checks, tuple(held), held_types, executable, copied, places)
         rest = (other for other in earlier if other.executable is not executable)
         with self._lock:
             if self._generation != (generation := _core.array_types()):
@@ -140,7 +144,7 @@ class Jitted(_core.Replayer):
         return len(self._cache) > (_SIGNATURES if copied <= _COPIED_BYTES else _LARGE_SIGNATURES)
 
     def _compile(
-        self, program: Program, inputs: list[Any], earlier: tuple[_Trace, ...]
+        self, program: Program, inputs: list[Any], earlier: list[_Trace]
     ) -> _core.Executable:
         """A new trace often gives an earlier program, whose plan then serves again."""
         devices = {_core.array_type(array)[2] for array in inputs} - {"cpu"}

@@ -99,6 +99,8 @@ def _reduce_executable(executable: _core.Executable) -> tuple[Any, ...]:
     program, *choices = executable._source
     options = dict(zip(("device", "kernel", "passes"), choices, strict=True))
     settings = executable._settings.chosen if executable._settings else {}
+    if settings.pop("prefers_nan", False):
+        options["errors"] = "nan"
     return _load_executable, (program, options | settings)
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any, NoReturn, Self
+from typing import Any, Literal, NoReturn, Self
 
 import numpy as np
 
@@ -47,16 +47,22 @@ class Program(_core.Program):
         passes: str | Sequence[str] | None = None,
         threads: int | None = None,
         memory_cap: int | None = None,
+        errors: Literal["raise", "nan"] = "raise",
     ) -> _core.Executable:
         """Optimises the program and lowers it for `device`.
 
         Each op that has a kernel called `kernel` uses it. `passes` replaces the default passes.
+        With `errors="nan"`, a matrix that would raise LinAlgError gets NaN for its results.
         """
+        if errors not in ("raise", "nan"):
+            raise ValueError(f"errors must be 'raise' or 'nan', but is {errors!r}")
         if passes is not None and not isinstance(passes, str):
             passes = ",".join(passes)
-        if threads is None and memory_cap is None:
+        if threads is None and memory_cap is None and errors == "raise":
             return _core.Executable(self, device, kernel, passes)
-        settings = make_settings(threads=threads, memory_cap=memory_cap)
+        settings = make_settings(
+            threads=threads, memory_cap=memory_cap, prefers_nan=errors == "nan"
+        )
         return _core.Executable(self, device, kernel, passes, settings)
 
     @classmethod

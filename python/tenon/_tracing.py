@@ -7,6 +7,7 @@ value, which every name for it then sees. A view is made again from its base onc
 import contextvars
 import dataclasses
 import math
+import os
 from collections.abc import Hashable
 from typing import Any
 
@@ -14,6 +15,7 @@ import numpy as np
 
 from tenon import _core
 from tenon._follow import Follower
+from tenon._places import current_place
 from tenon._program import Program, Value, refuse_matrix
 from tenon._reads import Reads, memory_of
 from tenon._runtime import ops
@@ -66,6 +68,8 @@ class _View:
 class Handles(Program):
     """A program whose Values can be updated in place."""
 
+    follower: Any = None
+
     def __init__(self) -> None:
         self._interposes = True
         self._updated_arrays: dict[Hashable, Any] = {}
@@ -77,7 +81,14 @@ class Handles(Program):
         vars(self).clear()  # Values hold their program, and the collector does not see that.
         self._interposes = False
 
-    # The extension calls these two.
+    # The extension calls these three.
+
+    def _place(self) -> tuple[bytes, int]:
+        """The file and the line of the op that is being added."""
+        place = current_place()
+        if self.follower and self.follower.frames:
+            self.follower.places.append(place)
+        return os.fsencode(place.file), place.line
 
     def _argument(self, item: Any, is_updated: bool, _dtype: Any, _alike: Any) -> Any:
         """`_operand`, given also the dtype that the op fixes, and the arguments that share one."""

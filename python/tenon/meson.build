@@ -13,6 +13,7 @@ package_files = [
   '_jit.py',
   '_options.py',
   '_pickling.py',
+  '_places.py',
   '_program.py',
   '_python_operator.py',
   '_reads.py',

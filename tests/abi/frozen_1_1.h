@@ -1266,6 +1266,10 @@ TN_API TN_NODISCARD tn_status tn_program_add_input(tn_program *program, const ch
 TN_API TN_NODISCARD tn_status tn_program_add(tn_program *program, const tn_op *op,
                                              const tn_arg *args, int32_t arg_count,
                                              tn_node **out_node, tn_error *error);
+TN_API TN_NODISCARD tn_status tn_program_add_at(tn_program *program, const char *source,
+                                                int32_t line, const tn_op *op, const tn_arg *args,
+                                                int32_t arg_count, tn_node **out_node,
+                                                tn_error *error);
 
 TN_API TN_NODISCARD tn_status tn_program_add_output(tn_program *program, tn_value *value,
                                                     tn_error *error);

@@ -113,7 +113,7 @@ struct tn_ir {
 
     tn_place (*node_place)(const tn_node *node);
     /** Like `insert`, for a node that stands in for one elsewhere. Its failures, this call's too,
-     * are reported at `place`. A program keeps one source: the first that it is given. */
+     * are reported at `place`. The program copies the name of the source. */
     tn_status (*insert_at)(tn_program *program, tn_node *before, tn_place place, const tn_op *op,
                            const tn_arg *args, int32_t arg_count, tn_node **out_node,
                            tn_error *error);

@@ -26,6 +26,13 @@ TN_API TN_NODISCARD tn_status tn_program_add(tn_program *program, const tn_op *o
                                              const tn_arg *args, int32_t arg_count,
                                              tn_node **out_node, tn_error *error);
 
+/** The same, for a front end with a language of its own. The node's failures, now and when it runs,
+ * start with `source`, which is copied, and `line`. Program text keeps neither. ABI 1.1. */
+TN_API TN_NODISCARD tn_status tn_program_add_at(tn_program *program, const char *source,
+                                                int32_t line, const tn_op *op, const tn_arg *args,
+                                                int32_t arg_count, tn_node **out_node,
+                                                tn_error *error);
+
 TN_API TN_NODISCARD tn_status tn_program_add_output(tn_program *program, tn_value *value,
                                                     tn_error *error);
 
