@@ -56,6 +56,16 @@ def test_a_jitted_function_takes_the_shortcut():
     assert by_shortcut(result)
 
 
+def test_a_loop_runs_as_long_as_each_calls_values_say():
+    def double_until(x, limit):
+        return tenon.while_loop(lambda y: y < limit, lambda y: y + y, x)
+
+    function = tenon.jit(double_until)
+    results = [function(np.array(1.0), np.array(limit)) for limit in (3.0, 100.0, 0.0, 9.0, 2.0)]
+    assert results == [4, 128, 1, 16, 2]
+    assert by_shortcut(results[-1])
+
+
 @pytest.mark.parametrize("passes", [None, ""])
 def test_results_are_new_whatever_they_are_inside_and_however_the_inputs_lie(passes):
     def function(x, y):
