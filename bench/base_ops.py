@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from bench import harness
 from bench.harness import Table, statement
@@ -42,6 +43,11 @@ KALMAN = [
     ((None, 16, 16), (None, 16, 16, "T")),
 ]
 
+OF_POSITIVES = "sin cos tan atan sinh cosh tanh asinh expm1 log1p log2 log10 cbrt floor round"
+OF_FRACTIONS = "asin acos atanh abs sign isnan isfinite signbit"
+OF_PAIRS = "pow atan2 hypot logaddexp floor_divide remainder maximum copysign nextafter"
+OF_INTEGERS = "pow floor_divide remainder maximum bitwise_xor left_shift right_shift"
+
 # Tenon's expression, then NumPy's. See `operands` for the names.
 OPS = [
     ("add(x, y)", "np.add(x, y)"),
@@ -61,6 +67,18 @@ OPS = [
     ("exp(x)", "np.exp(x)"),
     ("log(x)", "np.log(x)"),
     ("sqrt(x)", "np.sqrt(x)"),
+    *((f"{op}(x)", f"np.{op}(x)") for op in OF_POSITIVES.split()),
+    *((f"{op}(unit)", f"np.{op}(unit)") for op in OF_FRACTIONS.split()),
+    *((f"{op}(x, y)", f"np.{op}(x, y)") for op in OF_PAIRS.split()),
+    *((f"{op}(z)", f"np.{op}(z)") for op in ("abs", "conj", "sign", "sin", "log1p")),
+    *((f"{op}(counts, 3)", f"np.{op}(counts, 3)") for op in OF_INTEGERS.split()),
+    *((f"{op}(places, 3)", f"np.{op}(places, 3)") for op in OF_INTEGERS.split()),
+    *((f"pow(x, {power})", f"x ** {power}") for power in (2, 0.5, -1)),
+    ("pow(unit, 3)", "unit ** 3"),
+    ("sin(far)", "np.sin(far)"),
+    ("erf(x)", "special.erf(x)"),
+    ("lgamma(x)", "special.gammaln(x)"),
+    ("bitwise_and(mask, mask)", "np.bitwise_and(mask, mask)"),
     ("less(x, y)", "np.less(x, y)"),
     ("equal(x, y)", "np.equal(x, y)"),
     ("where(mask, x, y)", "np.where(mask, x, y)"),
@@ -117,6 +135,7 @@ def operands(shape: tuple[int, int], dtype: type) -> dict[str, Any]:
     return {
         "np": np,
         "tenon": tenon,
+        "special": special,
         "logsumexp": logsumexp,
         "generator": generator,
         "shape": shape,
@@ -125,6 +144,9 @@ def operands(shape: tuple[int, int], dtype: type) -> dict[str, Any]:
         "x": x,
         "y": y,
         "z": x + 1j * y,
+        "unit": (x - 5) / 5,
+        "far": x * 1000,
+        "places": generator.integers(0, shape[1], shape),
         "row": y[0].copy(),
         "column": y[:, :1].copy(),
         "narrow": x.ravel()[: x.size // 3 * 3].reshape(-1, 3),

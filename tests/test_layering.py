@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-C_LIBRARIES = {"libc", "libm", "libdl", "libpthread"}
+C_LIBRARIES = {"libc", "libm", "libmvec", "libdl", "libpthread"}
 CORE_LIBRARIES = C_LIBRARIES | {"libffi", "libyaml-0"}
 
 # The package's extension implements the table that the plugin `pyop` declares in the first.

@@ -39,7 +39,8 @@ extern const base_op base_random_ops[];
 /* For `where` clauses. */
 #define INTEGERS "i8, i16, i32, i64, u8, u16, u32, u64"
 #define FLOATS "f16, bf16, f32, f64"
-#define NUMBERS INTEGERS ", " FLOATS ", c64, c128"
+#define REALS INTEGERS ", " FLOATS
+#define NUMBERS REALS ", c64, c128"
 #define ORDERED "bool, " INTEGERS ", " FLOATS
 
 /** Bytes of memory traffic that are worth handing to another thread. */

@@ -48,24 +48,32 @@ enum { REPEATED = 0, DENSE = -1 };
 /** Computes `count` adjacent elements. `out` overlaps no operand. */
 typedef void (*base_map_fn)(int64_t count, void *out, const base_operand *in);
 
+typedef base_map_fn base_by_dtype[SLOT_COUNT];
+
 typedef struct base_arithmetic_loops {
     base_map_fn and_bytes;
-    base_map_fn add[SLOT_COUNT];
-    base_map_fn sub[SLOT_COUNT];
-    base_map_fn mul[SLOT_COUNT];
-    base_map_fn div[SLOT_COUNT];
-    base_map_fn neg[SLOT_COUNT];
-    base_map_fn less[SLOT_COUNT];
-    base_map_fn equal[SLOT_COUNT];
-    base_map_fn where[SLOT_COUNT];
+    base_by_dtype add, sub, mul, div, neg, less, less_equal, equal, not_equal, where;
 } base_arithmetic_loops;
 
 typedef struct base_function_loops {
-    base_map_fn exp[SLOT_COUNT];
-    base_map_fn log[SLOT_COUNT];
-    base_map_fn sqrt[SLOT_COUNT];
-    base_map_fn drop_ones[SLOT_COUNT]; /**< Makes each 1 a 0. */
+    base_by_dtype exp, log, sqrt;
+    base_by_dtype drop_ones; /**< Makes each 1 a 0. */
 } base_function_loops;
+
+typedef struct base_elementary_loops {
+    base_by_dtype sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, asinh, acosh, atanh, expm1,
+        log1p, log2, log10, erf, erfc, lgamma, cbrt, atan2, logaddexp, pow;
+} base_elementary_loops;
+
+typedef struct base_exact_loops {
+    base_by_dtype abs, sign, floor, ceil, trunc, round, signbit, isnan, isinf, isfinite, real, imag,
+        conj, from_parts, maximum, minimum, copysign, hypot, nextafter, bitwise_not, bitwise_and,
+        bitwise_or, bitwise_xor, left_shift, right_shift;
+} base_exact_loops;
+
+typedef struct base_division_loops {
+    base_by_dtype floor_divide, remainder, fmod;
+} base_division_loops;
 
 /** Real dtypes other than halves go to each other, and f32 and f64 go to everything. A half goes
  * to f32; a complex dtype goes to bool, to its real dtype and to either complex one. */
@@ -189,6 +197,9 @@ typedef struct base_loops {
     int32_t isa; /**< TN_ISA_* */
     const base_arithmetic_loops *arithmetic;
     const base_function_loops *functions;
+    const base_elementary_loops *elementary;
+    const base_exact_loops *exact;
+    const base_division_loops *division;
     const base_cast_loops *casts;
     const base_gather_loops *gather;
     const base_reduce_loops *reduce;

@@ -22,7 +22,7 @@ foreach isa, flags : isas
   )
   base_loops += static_library(
     'base_' + isa,
-    files('cpu/functions.c', 'cpu/loops.c', 'cpu/random.c'),
+    files('cpu/division.c', 'cpu/elementary.c', 'cpu/functions.c', 'cpu/loops.c', 'cpu/random.c'),
     c_args: base_flags + [base_wide, '-ffp-contract=off'],
     kwargs: base_loop_options,
   )
@@ -34,6 +34,7 @@ foreach isa, flags : isas
     files(
       'cpu/arithmetic.c',
       'cpu/casts.c',
+      'cpu/exact.c',
       'cpu/formulas.c',
       'cpu/gather.c',
       'cpu/packing.c',
@@ -75,6 +76,7 @@ modules += {
     'views.c',
   ),
   'c_args': base_version + isa_defines,
+  'dependencies': [cc.find_library('mvec')],
   'link_with': base_loops + gemm,
 }
 

@@ -5,6 +5,7 @@ import pytest
 from base_support import (
     COMPLEX,
     DTYPES,
+    FLOATS,
     INTEGERS,
     NUMBERS,
     ORDERED,
@@ -18,6 +19,11 @@ import tenon
 
 pytestmark = quiet
 
+
+def same_names(names, dtypes):
+    return {name: (getattr(np, name), dtypes) for name in names.split()}
+
+
 EXACT = {
     "add": (np.add, DTYPES),
     "sub": (np.subtract, NUMBERS),
@@ -26,7 +32,22 @@ EXACT = {
     "neg": (np.negative, NUMBERS),
     "sqrt": (np.sqrt, ORDERED),
     "less": (np.less, ORDERED),
+    "less_equal": (np.less_equal, ORDERED),
     "equal": (np.equal, DTYPES),
+    "not_equal": (np.not_equal, DTYPES),
+    "floor_divide": (np.floor_divide, INTEGERS + FLOATS),
+    "remainder": (np.remainder, INTEGERS + FLOATS),
+    "fmod": (np.fmod, INTEGERS + FLOATS),
+    "abs": (np.abs, ORDERED),
+    "sign": (np.sign, INTEGERS + FLOATS),
+    "round": (np.rint, FLOATS + COMPLEX),
+    "conj": (np.conj, COMPLEX),
+    "bitwise_not": (np.invert, ["bool", *INTEGERS]),
+    **same_names("floor ceil trunc maximum minimum", ORDERED),
+    **same_names("copysign nextafter signbit", FLOATS),
+    **same_names("isnan isinf isfinite", DTYPES),
+    **same_names("bitwise_and bitwise_or bitwise_xor", ["bool", *INTEGERS]),
+    **same_names("left_shift right_shift", INTEGERS),
 }
 ROUNDED = {
     "mul": (np.multiply, COMPLEX),
@@ -34,6 +55,8 @@ ROUNDED = {
     "sqrt": (np.sqrt, COMPLEX),
     "exp": (np.exp, DTYPES),
     "log": (np.log, DTYPES),
+    "abs": (np.abs, COMPLEX),
+    "sign": (np.sign, COMPLEX),
 }
 
 
@@ -50,6 +73,42 @@ def test_an_exact_op_gives_numpys_result(name):
     oracle, dtypes = EXACT[name]
     for inputs in trials(name, oracle, dtypes, special=True):
         assert_same(getattr(tenon, name)(*inputs), oracle(*inputs), *inputs)
+
+
+@pytest.mark.parametrize("name", ["floor_divide", "remainder", "fmod"])
+@pytest.mark.parametrize("dtype", INTEGERS + FLOATS[1:])
+def test_whole_quotients_are_exact_at_every_size(name, dtype):
+    """Each row has numbers of one size, so that whole blocks take each of the loops' paths."""
+    generator = np.random.default_rng(0)
+    bits = np.iinfo(dtype).max.bit_length() if dtype in INTEGERS else 70
+    sizes = 2.0 ** np.arange(1, bits + 1)[:, None, None]
+    low = 0 if dtype.startswith("u") else -1
+    x, y = (generator.uniform(low, 1, (2, bits, 1, 64)) * sizes).astype(dtype)
+    y = y.swapaxes(0, 1)
+    for dividend in (x, x * y, x * y - 1):
+        actual, expected = getattr(tenon, name)(dividend, y), getattr(np, name)(dividend, y)
+        assert_same(actual, expected)
+        assert_same(np.signbit(actual[actual == 0]), np.signbit(expected[actual == 0]))
+
+
+@pytest.mark.parametrize("dtype", INTEGERS)
+def test_a_power_of_an_integer_wraps_around_or_is_rounded_towards_zero(dtype):
+    draw = Draw("pow", dtype)
+    for _ in range(12):
+        shape = draw.shape()
+        x, y = (draw.array(draw.broadcasting_to(shape), dtype) for _ in "xy")
+        whole = np.power(x, np.where(y < 0, y & 1, y))
+        assert_same(tenon.pow(x, y), whole * ((y >= 0) | (np.abs(x) == 1)), x, y)
+
+
+@pytest.mark.parametrize("dtype", COMPLEX)
+def test_a_complex_number_is_made_of_its_parts(dtype):
+    draw = Draw("parts")
+    for _ in range(12):
+        z = draw.array(draw.shape(), dtype, special=True)
+        assert_same(tenon.real(z), z.real, z)
+        assert_same(tenon.imag(z), z.imag, z)
+        assert tenon.complex(z.real, z.imag).tobytes() == z.tobytes()
 
 
 @pytest.mark.parametrize("name", ROUNDED)
@@ -113,8 +172,9 @@ def test_any_byte_but_zero_is_true(size):
     """An image's mask often has 255."""
     stored = np.random.default_rng(0).choice(np.array([0, 1, 2, 255], "uint8"), (2, size))
     odd, plain = stored.view(bool), stored != 0
-    for name in ("add", "mul", "div", "less", "equal"):
-        assert_same(getattr(tenon, name)(*odd), EXACT[name][0](*plain))
+    for name, (oracle, dtypes) in EXACT.items():
+        if "bool" in dtypes:
+            assert_same(getattr(tenon, name)(*odd[: oracle.nin]), oracle(*plain[: oracle.nin]))
     for dtype in DTYPES:
         assert tenon.cast(odd, dtype).tobytes() == plain.astype(dtype).tobytes()
     for name in ("sum", "mean", "max"):

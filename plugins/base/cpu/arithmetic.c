@@ -22,22 +22,25 @@ REAL_LOOPS(f64)
 #define COMPARE(name, T, relation) BINARY(name##_##T, u8, T, x[i] relation y[i])
 #define COMPARE_WIDE(name, T, relation) PREDICATE(name##_##T, 2, T, x[i] relation y[i])
 
-COMPARE(equal, u8, ==)
-COMPARE(equal, u16, ==)
-COMPARE_WIDE(equal, u32, ==)
-COMPARE_WIDE(equal, u64, ==)
-COMPARE_WIDE(equal, f32, ==)
-COMPARE_WIDE(equal, f64, ==)
-COMPARE(less, i8, <)
-COMPARE(less, u8, <)
-COMPARE(less, i16, <)
-COMPARE(less, u16, <)
-COMPARE_WIDE(less, i32, <)
-COMPARE_WIDE(less, u32, <)
-COMPARE_WIDE(less, i64, <)
-COMPARE_WIDE(less, u64, <)
-COMPARE_WIDE(less, f32, <)
-COMPARE_WIDE(less, f64, <)
+#define EQUALITY(DEFINE, T) DEFINE(equal, T, ==) DEFINE(not_equal, T, !=)
+#define ORDER(DEFINE, T) DEFINE(less, T, <) DEFINE(less_equal, T, <=)
+
+EQUALITY(COMPARE, u8)
+EQUALITY(COMPARE, u16)
+EQUALITY(COMPARE_WIDE, u32)
+EQUALITY(COMPARE_WIDE, u64)
+EQUALITY(COMPARE_WIDE, f32)
+EQUALITY(COMPARE_WIDE, f64)
+ORDER(COMPARE, i8)
+ORDER(COMPARE, u8)
+ORDER(COMPARE, i16)
+ORDER(COMPARE, u16)
+ORDER(COMPARE_WIDE, i32)
+ORDER(COMPARE_WIDE, u32)
+ORDER(COMPARE_WIDE, i64)
+ORDER(COMPARE_WIDE, u64)
+ORDER(COMPARE_WIDE, f32)
+ORDER(COMPARE_WIDE, f64)
 
 /* Only division gains from the widest vectors, into which the compiler cuts a whole block. */
 #define DIVIDE(T)                                                                                  \
@@ -54,6 +57,8 @@ BINARY(and_bytes, u8, u8, x[i] & y[i])
 BINARY(add_bool, u8, u8, (x[i] | y[i]) != 0)
 BINARY(mul_bool, u8, u8, (x[i] != 0) & (y[i] != 0))
 BINARY(equal_bool, u8, u8, (x[i] == 0) == (y[i] == 0))
+BINARY(not_equal_bool, u8, u8, (x[i] == 0) != (y[i] == 0))
+BINARY(less_equal_bool, u8, u8, (x[i] == 0) | (y[i] != 0))
 BINARY(less_bool, u8, u8, (x[i] == 0) & (y[i] != 0))
 
 /* Both choices are read, so that there is no branch to mispredict. The mask comes from a carry,
@@ -126,7 +131,8 @@ TN_INLINE void multiply_vector_c128(c128 *out, const c128 *x, const c128 *y)
     COMPLEX_MAP(sub_##T, 2, T, T, x[i].re - y[i].re, x[i].im - y[i].im)                            \
     MAP_BLOCKS(mul_##T, 2, T, T, T, MULTIPLY(T), MULTIPLY_BLOCK(T))                                \
     COMPLEX_MAP(neg_##T, 1, T, T, -x[i].re, -x[i].im)                                              \
-    BINARY(equal_##T, u8, T, (x[i].re == y[i].re) & (x[i].im == y[i].im))
+    BINARY(equal_##T, u8, T, (x[i].re == y[i].re) & (x[i].im == y[i].im))                          \
+    BINARY(not_equal_##T, u8, T, (x[i].re != y[i].re) | (x[i].im != y[i].im))
 
 COMPLEX_LOOPS(c64, f32, fabsf)
 COMPLEX_LOOPS(c128, f64, fabs)
@@ -141,19 +147,10 @@ const base_arithmetic_loops FOR_ISA(base_arithmetic) = {
     .div = {FLOAT_ENTRIES(div), COMPLEX_ENTRIES(div)},
     .neg = {NUMBER_ENTRIES(neg)},
     .equal = {NUMBER_ENTRIES(equal), [SLOT(TN_BOOL)] = equal_bool},
-    .less =
-        {
-            [SLOT(TN_BOOL)] = less_bool,
-            [SLOT(TN_I8)] = less_i8,
-            [SLOT(TN_I16)] = less_i16,
-            [SLOT(TN_I32)] = less_i32,
-            [SLOT(TN_I64)] = less_i64,
-            [SLOT(TN_U8)] = less_u8,
-            [SLOT(TN_U16)] = less_u16,
-            [SLOT(TN_U32)] = less_u32,
-            [SLOT(TN_U64)] = less_u64,
-            FLOAT_ENTRIES(less),
-        },
+    .not_equal = {NUMBER_ENTRIES(not_equal), [SLOT(TN_BOOL)] = not_equal_bool},
+    .less = {EACH_INTEGER_ENTRY(less), FLOAT_ENTRIES(less), [SLOT(TN_BOOL)] = less_bool},
+    .less_equal = {EACH_INTEGER_ENTRY(less_equal), FLOAT_ENTRIES(less_equal),
+                   [SLOT(TN_BOOL)] = less_equal_bool},
     .where =
         {
             [SLOT(TN_BOOL)] = where_u8,

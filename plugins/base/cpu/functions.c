@@ -22,12 +22,12 @@ UNARY(sqrt_f64, f64, f64, sqrt(x[i]))
 UNARY(drop_ones_f32, f32, f32, x[i] == 1 ? 0 : x[i])
 UNARY(drop_ones_f64, f64, f64, x[i] == 1 ? 0 : x[i])
 
-UNARY(exp_c64, float complex, float complex, cexpf(x[i]))
-UNARY(exp_c128, double complex, double complex, cexp(x[i]))
-UNARY(log_c64, float complex, float complex, clogf(x[i]))
-UNARY(log_c128, double complex, double complex, clog(x[i]))
-UNARY(sqrt_c64, float complex, float complex, csqrtf(x[i]))
-UNARY(sqrt_c128, double complex, double complex, csqrt(x[i]))
+ONE_BY_ONE(exp_c64, 1, float complex, cexpf(x))
+ONE_BY_ONE(exp_c128, 1, double complex, cexp(x))
+ONE_BY_ONE(log_c64, 1, float complex, clogf(x))
+ONE_BY_ONE(log_c128, 1, double complex, clog(x))
+ONE_BY_ONE(sqrt_c64, 1, float complex, csqrtf(x))
+ONE_BY_ONE(sqrt_c128, 1, double complex, csqrt(x))
 
 const base_function_loops FOR_ISA(base_functions) = {
     .exp = {FLOAT_ENTRIES(exp), COMPLEX_ENTRIES(exp)},

@@ -39,6 +39,17 @@
 #define UNARY(name, Out, In, value) MAP(name, 1, Out, In, In, out[i] = (Out)(value))
 #define BINARY(name, Out, In, value) MAP(name, 2, Out, In, In, out[i] = (Out)(value))
 
+/** Defines a loop whose `value`, from `x` and `y`, is too costly to gain from blocks. */
+#define ONE_BY_ONE(name, arity, T, value)                                                          \
+    static void name(int64_t count, void *result, const base_operand *in)                          \
+    {                                                                                              \
+        for (int64_t i = 0; i < count; i++) {                                                      \
+            T x = ((const T *)in[0].data)[i & in[0].mask];                                         \
+            T y __attribute__((unused)) = ((const T *)in[(arity)-1].data)[i & in[(arity)-1].mask]; \
+            ((T *)result)[i] = (T)(value);                                                         \
+        }                                                                                          \
+    }
+
 /** Like UNARY and BINARY, with an expression for each part of a complex result. */
 #define COMPLEX_MAP(name, arity, Out, In, real, imaginary)                                         \
     MAP(name, arity, Out, In, In, set_##Out(out + i, real, imaginary))
@@ -55,11 +66,20 @@ TN_INLINE void set_c128(c128 *out, f64 real, f64 imaginary)
     out->im = imaginary;
 }
 
+/** Expands to X(T, the unsigned type of its width) for each integer dtype. */
+#define EACH_INTEGER(X)                                                                            \
+    X(i8, u8) X(u8, u8) X(i16, u16) X(u16, u16) X(i32, u32) X(u32, u32) X(i64, u64) X(u64, u64)
+
 /** Table entries for both integer dtypes of each width, which share a loop. */
 #define INTEGER_ENTRIES(name)                                                                      \
     [SLOT(TN_I8)] = name##_u8, [SLOT(TN_U8)] = name##_u8, [SLOT(TN_I16)] = name##_u16,             \
     [SLOT(TN_U16)] = name##_u16, [SLOT(TN_I32)] = name##_u32, [SLOT(TN_U32)] = name##_u32,         \
     [SLOT(TN_I64)] = name##_u64, [SLOT(TN_U64)] = name##_u64
+/** The same, for loops that differ with the sign. */
+#define EACH_INTEGER_ENTRY(name)                                                                   \
+    [SLOT(TN_I8)] = name##_i8, [SLOT(TN_U8)] = name##_u8, [SLOT(TN_I16)] = name##_i16,             \
+    [SLOT(TN_U16)] = name##_u16, [SLOT(TN_I32)] = name##_i32, [SLOT(TN_U32)] = name##_u32,         \
+    [SLOT(TN_I64)] = name##_i64, [SLOT(TN_U64)] = name##_u64
 #define FLOAT_ENTRIES(name) [SLOT(TN_F32)] = name##_f32, [SLOT(TN_F64)] = name##_f64
 #define COMPLEX_ENTRIES(name) [SLOT(TN_C64)] = name##_c64, [SLOT(TN_C128)] = name##_c128
 
