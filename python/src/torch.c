@@ -23,6 +23,7 @@ static struct {
     void *library;
     bool (*requires_grad)(const void *body);
     int32_t (*storage_size)(const void *handle, int64_t *out_bytes);
+    int32_t (*offset)(const void *handle, int64_t *out_elements);
     int32_t (*data)(const void *handle, void **out_data);
     int32_t (*device_type)(const void *handle, int32_t *out_type);
     int32_t (*dtype)(const void *handle, int32_t *out_dtype);
@@ -62,6 +63,7 @@ static bool find_symbols(void)
     native.library = dlopen("libtorch_cpu.so", RTLD_LAZY | RTLD_NOLOAD);
     return find_symbol(&native.requires_grad, "_ZNK3c1010TensorImpl13requires_gradEv") &&
            find_symbol(&native.storage_size, "aoti_torch_get_storage_size") &&
+           find_symbol(&native.offset, "aoti_torch_get_storage_offset") &&
            find_symbol(&native.data, "aoti_torch_get_data_ptr") &&
            find_symbol(&native.device_type, "aoti_torch_get_device_type") &&
            find_symbol(&native.dtype, "aoti_torch_get_dtype") &&
@@ -114,11 +116,32 @@ static const char *body_of(const PyObject *object)
     return *(const char *const *)((const char *)object + facts.body_offset);
 }
 
-/* Sharded training frees a parameter's storage, and leaves its shape and offset as they were. */
-static bool has_storage(const char *body)
+/* By the number of each c10::ScalarType, which torch's stored files fix. */
+static const tn_dtype dtypes[] = {
+    [0] = TN_U8,    [1] = TN_I8,    [2] = TN_I16,  [3] = TN_I32,  [4] = TN_I64,
+    [5] = TN_F16,   [6] = TN_F32,   [7] = TN_F64,  [9] = TN_C64,  [10] = TN_C128,
+    [11] = TN_BOOL, [15] = TN_BF16, [27] = TN_U16, [28] = TN_U32, [29] = TN_U64,
+};
+
+static bool read_layout(const char *body, tn_view *out_view)
+{
+    int32_t dtype = 0;
+    int64_t rank = 0;
+    if (native.dtype(&body, &dtype) != 0 || (size_t)dtype >= Py_ARRAY_LENGTH(dtypes) ||
+        native.rank(&body, &rank) != 0)
+        return false;
+    *out_view = (tn_view){.dtype = dtypes[dtype], .rank = (int32_t)rank, .device = {TN_CPU, 0}};
+    return out_view->dtype != TN_NO_DTYPE && native.shape(&body, &out_view->shape) == 0 &&
+           native.strides(&body, &out_view->strides) == 0;
+}
+
+/* Sharded training frees or shrinks a parameter's storage, and leaves its layout as it was. */
+static bool has_storage(const char *body, const tn_view *layout)
 {
     int64_t bytes = 0;
-    return native.storage_size(&body, &bytes) == 0 && bytes > 0;
+    int64_t offset = 0;
+    return native.storage_size(&body, &bytes) == 0 && native.offset(&body, &offset) == 0 &&
+           offset * tn_dtype_size(layout->dtype) + tn_py_span_of(layout).end <= bytes;
 }
 
 static const thread_keys *keys_of_thread(void)
@@ -147,10 +170,11 @@ static bool may_be_narrow(PyObject *object)
 
 /* Whether the origin's caller may use the tensor's memory and ignore all else. It is quick, and so
  * may miss such a tensor. */
-static bool is_ordinary(PyObject *object, tn_py_origin *origin)
+static bool is_ordinary(PyObject *object, tn_py_origin *origin, tn_view *out_layout)
 {
     const char *body = body_of(object);
-    if ((*(const uint64_t *)(body + facts.keys_offset) & ~facts.plain_keys) || !has_storage(body))
+    if ((*(const uint64_t *)(body + facts.keys_offset) & ~facts.plain_keys) ||
+        !read_layout(body, out_layout) || !has_storage(body, out_layout))
         return false;
     if (origin->caller == TN_PY_TORCH_KERNEL)
         return true;
@@ -169,36 +193,20 @@ static bool is_ordinary(PyObject *object, tn_py_origin *origin)
     return origin->has_no_mode || !may_be_narrow(object);
 }
 
-/* By the number of each c10::ScalarType, which torch's stored files fix. */
-static const tn_dtype dtypes[] = {
-    [0] = TN_U8,    [1] = TN_I8,    [2] = TN_I16,  [3] = TN_I32,  [4] = TN_I64,
-    [5] = TN_F16,   [6] = TN_F32,   [7] = TN_F64,  [9] = TN_C64,  [10] = TN_C128,
-    [11] = TN_BOOL, [15] = TN_BF16, [27] = TN_U16, [28] = TN_U32, [29] = TN_U64,
-};
-
 /* DLPack's `lend` takes three times as long, as it makes and drops a reference to the tensor. */
 bool tn_py_torch_peek(PyObject *object, tn_view *out_view, tn_py_origin *origin)
 {
     enum { TORCH_CPU = 0 };
     const char *body = body_of(object);
     int32_t device = 0;
-    int32_t dtype = 0;
-    int64_t rank = 0;
-    *out_view = (tn_view){.device = {TN_CPU, 0}};
-    if (!is_ordinary(object, origin) || native.device_type(&body, &device) != 0 ||
-        device != TORCH_CPU || native.dtype(&body, &dtype) != 0 ||
-        (size_t)dtype >= Py_ARRAY_LENGTH(dtypes) || native.rank(&body, &rank) != 0)
-        return false;
-    out_view->dtype = dtypes[dtype];
-    out_view->rank = (int32_t)rank;
-    return out_view->dtype != TN_NO_DTYPE && native.shape(&body, &out_view->shape) == 0 &&
-           native.strides(&body, &out_view->strides) == 0 &&
-           native.data(&body, &out_view->data) == 0;
+    return is_ordinary(object, origin, out_view) && native.device_type(&body, &device) == 0 &&
+           device == TORCH_CPU && native.data(&body, &out_view->data) == 0;
 }
 
 PyObject *tn_py_torch_admit(PyObject *object, bool written, tn_py_origin *origin)
 {
-    if (is_ordinary(object, origin))
+    tn_view layout;
+    if (is_ordinary(object, origin, &layout))
         return Py_NewRef(object);
 
     PyObject *admitted = tn_py_hook("admit_torch_tensor", "(Oii)", object, origin->caller, written);

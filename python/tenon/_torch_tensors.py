@@ -136,7 +136,7 @@ def _memory_obstacle(tensor: Any, keys: int, caller: int) -> str | None:
     unusual = keys & ~(_PLAIN | _LAZY)
     if not unusual:
         if tensor.numel() and not tensor._is_zerotensor() and not _has_memory(tensor):
-            raise ValueError("its storage has been freed")
+            raise ValueError("its storage has been freed, or is too small for its shape")
         return None
     # A subclass that has memory of its own may hand itself to the kernel.
     if caller == Caller.TORCH_KERNEL and unusual == _SUBCLASS and _has_memory(tensor):
@@ -150,7 +150,11 @@ def _memory_obstacle(tensor: Any, keys: int, caller: int) -> str | None:
 
 def _has_memory(tensor: Any) -> bool:
     try:
-        return tensor.untyped_storage().data_ptr() != 0
+        storage = tensor.untyped_storage()
+        last = tensor.storage_offset() + sum(
+            (size - 1) * stride for size, stride in zip(tensor.shape, tensor.stride(), strict=True)
+        )
+        return storage.data_ptr() != 0 and last < storage.nbytes() // tensor.itemsize
     except RuntimeError:
         return False
 

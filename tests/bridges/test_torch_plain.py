@@ -180,10 +180,11 @@ def test_a_tensor_that_is_not_dense_is_refused():
             tenon.neg(tensor)
 
 
-def test_a_tensor_whose_storage_was_freed_is_refused():
+@pytest.mark.parametrize("left", [0, 8, 396])
+def test_a_tensor_whose_storage_was_freed_or_shrunk_is_refused(left):
     x = torch.ones(100)[10:]
     recur(tenon.neg, x)
-    x.untyped_storage().resize_(0)
+    x.untyped_storage().resize_(left)
     for function in (tenon.neg, tenon.torch.op("base.neg"), tenon.jit(tenon.neg)):
         with pytest.raises(ValueError, match="storage has been freed"):
             function(x)
