@@ -61,7 +61,7 @@ static inline tn_view flow_item_of(const tn_view *view)
     tn_view item = *view;
     item.rank--;
     item.shape++;
-    item.strides += view->strides != NULL;
+    item.strides = view->strides ? view->strides + 1 : NULL;
     return item;
 }
 
