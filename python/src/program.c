@@ -201,6 +201,22 @@ static PyObject *results_of(tn_py_program *program, const tn_op *op, const tn_no
     return values;
 }
 
+/* The operands whose dtypes decide those of the results: none, if an attribute may. */
+static PyObject *deciding_operands(const tn_op *op, PyObject *const *given)
+{
+    for (int32_t i = 0; i < op->param_count; i++) {
+        if (op->params[i]->kind == TN_ARG_DTYPE || op->params[i]->kind == TN_ARG_REGION)
+            return PyList_New(0);
+    }
+    PyObject *operands = PyList_New(0);
+    for (int32_t i = 0; operands && i < op->param_count; i++) {
+        bool is_free = op->params[i]->kind == TN_ARG_TENSOR && op->params[i]->dtype == TN_NO_DTYPE;
+        if (is_free && given[i] && given[i] != Py_None && PyList_Append(operands, given[i]) < 0)
+            Py_CLEAR(operands);
+    }
+    return operands;
+}
+
 PyObject *tn_py_program_add(tn_py_program *program, const tn_op *op, const tn_arg *args,
                             PyObject *const *given)
 {
@@ -216,8 +232,8 @@ PyObject *tn_py_program_add(tn_py_program *program, const tn_op *op, const tn_ar
     PyObject *tied = PyTuple_New(is_view ? 0 : op->result_count);
     for (int32_t i = 0; tied && i < PyTuple_GET_SIZE(tied); i++)
         tn_py_set_item(&tied, i, PyLong_FromLong(op->results[i]->tied));
-    return PyObject_CallMethod((PyObject *)program, "_added", "(sNNiN)", op->name, objects, results,
-                               is_view, tied);
+    return PyObject_CallMethod((PyObject *)program, "_added", "(sNNiNN)", op->name, objects,
+                               results, is_view, tied, deciding_operands(op, given));
 }
 
 /* Takes `program`, even if it fails. */

@@ -23,9 +23,9 @@ def bridged_schema(name: Any) -> Schema:
     """The schema of an op that is given by its name, or as a tenon.Op."""
     op = schema(getattr(name, "name", name))
     for param in op.params:
-        if param.kind == "dense":
+        if what := {"dense": "an array", "region": "a program"}.get(param.kind):
             raise NotImplementedError(
-                f"{op.name} cannot be bridged, because its attribute '{param.name}' is an array"
+                f"{op.name} cannot be bridged, because its attribute '{param.name}' is {what}"
             )
     return op
 

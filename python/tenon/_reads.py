@@ -404,6 +404,18 @@ class Reads:
         """The arrays whose elements each call compares with a copy."""
         return [check.args[0] for check in self._checks.values() if check.function is _elements]
 
+    def snapshot(self) -> dict[int, bytes]:
+        """The elements that those have now, for `has_changed_since`."""
+        return {id(array): _attempt(_elements, array) for array in self.compared()}
+
+    def has_changed_since(self, snapshot: dict[int, bytes]) -> bool:
+        """Whether code that is not followed has written to any array from outside since then."""
+        return any(
+            _attempt(function, *args) != snapshot.get(id(args[0]), expected)
+            for function, args, expected, _ in self._checks.values()
+            if function is _elements
+        )
+
     def _has_written(self) -> bool:
         """Whether it changed what it read. The old value may return, but the write would not."""
         return not all(

@@ -100,10 +100,14 @@ class Scope:
         return self._regions[-1]
 
     def call(self, function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Any:
-        """Calls a function of the user's, so that `jit` sees what it reads."""
-        if self.follower:
-            return self.follower.call_back(function, args, keywords)
-        return function(*args, **keywords)
+        """Calls a function of the user's in the open region, so that `jit` sees what it reads."""
+        if not self.follower:
+            return function(*args, **keywords)
+        snapshot = self.follower.reads.snapshot()
+        returned = self.follower.call_back(function, args, keywords)
+        if self.follower.reads.has_changed_since(snapshot):
+            open_program().refuse_update("an array from outside it")
+        return returned
 
     def tree(self, item: Any, name: str) -> Tree:
         """Takes nested containers apart, so that `jit` sees that too."""
@@ -179,7 +183,7 @@ class Region(Handles):
             f"a Value that was made in {self._subject} has escaped from it; return it from there"
         )
 
-    def _refuse_update(self, what: str) -> NoReturn:
+    def refuse_update(self, what: str) -> NoReturn:
         # From a TypeError, torch's `+=` would go on to make a new Value.
         raise ValueError(
             f"{self._subject} updates in place {what}; carry the array or return a new one"
@@ -188,13 +192,13 @@ class Region(Handles):
     def _operand(self, item: Any, is_updated: bool = False) -> Any:
         if isinstance(item, Value) and item._program is self:
             if is_updated and self._memory(item).whole._id in self._lent and self._can_update():
-                self._refuse_update("an argument that is not a carry")
+                self.refuse_update("an argument that is not a carry")
             return self._refresh(item)
         if not isinstance(item, Value) and not is_array(item):
             return item
         place = self._scope.capture(item)
         if is_updated and self._can_update():
-            self._refuse_update("an array from outside it")
+            self.refuse_update("an array from outside it")
         if place is None:
             return item
         self.catch_up()
@@ -211,16 +215,16 @@ class Region(Handles):
         )
         return as_value(value, wanted) if _weak.can_become(given, wanted) else value
 
-    def _added(self, name: str, args: Any, results: Any, is_view: bool, tied: Any) -> Any:
-        operands = [x for x in _members(args) if isinstance(x, Value)]
+    def _added(
+        self, name: str, args: Any, results: Any, is_view: bool, tied: Any, deciding: Any
+    ) -> Any:
         made = [x for x in _members([results]) if x is not None]
-        if any(x._id in self.varying for x in operands):
+        if any(isinstance(x, Value) and x._id in self.varying for x in _members(args)):
             self.varying.update(x._id for x in made)
-        if any(map(_is_weak, operands)):
-            deciding = list(_members(_weak.deciding_arguments(name, args)))
-            if any(map(_is_weak, deciding)) and all(_is_weak(x) or is_number(x) for x in deciding):
-                self.weak.update(x._id for x in made if _weak.is_weak_dtype(x.dtype))
-        return super()._added(name, args, results, is_view, tied)
+        typed = [x for x in _members(deciding) if not is_number(x)]
+        if typed and all(map(_is_weak, typed)):
+            self.weak.update(x._id for x in made if _weak.is_weak_dtype(x.dtype))
+        return super()._added(name, args, results, is_view, tied, deciding)
 
     def _has_numbers(self) -> bool:
         return self._scope.outer._has_numbers()
@@ -236,5 +240,5 @@ class Region(Handles):
     def _write(self, target: Value, result: Value) -> Value:
         whole = self._memory(target).whole
         if whole._program is not self or any(whole is each for each in self._stand_ins):
-            self._refuse_update("an array from outside it")
+            self.refuse_update("an array from outside it")
         return super()._write(target, result)

@@ -94,8 +94,13 @@ class Handles(Program):
         """`_operand`, given also the dtype that the op fixes, and the arguments that share one."""
         return self._operand(item, is_updated)
 
-    def _added(self, name: str, args: Any, results: Any, is_view: bool, tied: Any) -> Any:
-        """Gives the results of an op. `tied` has for each the argument that it updates, or -1."""
+    def _added(
+        self, name: str, args: Any, results: Any, is_view: bool, tied: Any, _deciding: Any
+    ) -> Any:
+        """Gives the results of an op. `tied` has for each the argument that it updates, or -1.
+
+        `_deciding` has the operands whose dtypes decide the results'.
+        """
         if is_view:
             source = self._operand(args[0])
             if isinstance(source, Value):

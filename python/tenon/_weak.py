@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tenon._schema import schema
-
 _KINDS = {"bool": 0, "int": 1, "uint": 1, "float": 2, "bfloat": 2, "complex": 3}
 _WEAK_DTYPES = {int: np.dtype(np.int64), float: np.dtype(float), complex: np.dtype(complex)}
 
@@ -60,12 +58,3 @@ def can_become(given: Type, wanted: Type) -> bool:
 
 def is_weak_dtype(dtype: Any) -> bool:
     return any(dtype == each for each in _WEAK_DTYPES.values())
-
-
-def deciding_arguments(op: str, args: tuple[Any, ...]) -> list[Any]:
-    """Those whose dtypes decide the results'. If they are all weak, so are the results."""
-    pairs = list(zip(schema(op).params, args, strict=True))
-    if any(param.kind in ("dtype", "region") for param, _ in pairs):
-        return []
-    free = (x for param, x in pairs if param.kind == "tensor" and param.dtype is None)
-    return [x for x in free if x is not None]

@@ -59,6 +59,8 @@ def test_errors_keep_their_type():
         op("la.choleski")
     with pytest.raises(NotImplementedError, match="'value' is an array"):
         op("base.constant")
+    with pytest.raises(NotImplementedError, match="'body' is a program"):
+        op("flow.map")
 
 
 def test_every_bundled_op_can_be_registered():

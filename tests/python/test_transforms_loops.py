@@ -6,7 +6,7 @@ import itertools
 
 import numpy as np
 import pytest
-from transforms_support import assert_same, check, looped, normal, scanned
+from transforms_support import assert_same, check, looped, normal, plain_while, scanned
 
 import tenon
 from tenon import cond, fori_loop, scan, vmap, while_loop
@@ -282,12 +282,6 @@ class Transforms:
 
     def chosen(self, f):
         return lambda x: self.cond(x[1] > 0, f, lambda y: f(tenon.sub(x[::-1], 0.1)), x)
-
-
-def plain_while(condition, body, carry):
-    while condition(carry):
-        carry = body(carry)
-    return carry
 
 
 REAL = Transforms(vmap, scan, while_loop, cond)

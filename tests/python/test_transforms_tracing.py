@@ -195,6 +195,26 @@ def test_an_update_of_an_outer_tensor_is_refused():
         vmap(lambda row: add_to(total, row))(X)
 
 
+def test_a_write_that_would_happen_once_and_not_at_each_step_is_refused():
+    rate = np.ones(2)
+
+    def step(_, carry):
+        rate[:] *= 0.5
+        return carry * np.sqrt(rate)
+
+    with pytest.raises(
+        ValueError, match="body of fori_loop updates in place an array from outside"
+    ):
+        fori_loop(0, 3, step, X)
+
+    @tenon.jit
+    def writes_first(x):
+        rate[:] = 4
+        return fori_loop(0, 2, lambda _, carry: carry * np.sqrt(rate), x)
+
+    assert_same(writes_first(X), X * 4)
+
+
 def test_an_op_cannot_update_an_item():
     with pytest.raises(ValueError, match="updates in place an argument that is not a carry"):
         vmap(bump)(X)

@@ -38,6 +38,12 @@ def scanned(step, carry, xs, reverse=False):
     return carry, stacked([ys[at] for at in sorted(ys)])
 
 
+def plain_while(condition, body, carry):
+    while condition(carry):
+        carry = body(carry)
+    return carry
+
+
 def assert_same(actual, expected):
     """In structure, dtype and shape, and to rounding in value."""
     if dataclasses.is_dataclass(expected):
