@@ -39,13 +39,26 @@ def factor(rng):
     return np.linalg.cholesky(spd()(rng))
 
 
+def elementwise_cases():
+    """One for each base op that takes just operands, element by element."""
+    for op in (tenon.schema(name) for name in tenon.ops if name.startswith("base.")):
+        if all(param.type_text == "T[...]" for param in op.params):
+            dtypes = [x for x in ("f8", "c16", "i8") if x in (op.variables["T"] or ["f8"])]
+            shapes = [(3, 3), (3,)][: len(op.params)]
+            yield op.name.removeprefix("base."), None, *(small(dtypes[0], x) for x in shapes)
+
+
+def small(dtype, shape):
+    return lambda rng: rng.uniform(1 if dtype == "i8" else 0.1, 4, shape).astype(dtype)
+
+
 S, V, M, B = reals(), reals(3), reals(3, 3), reals(2, 3, 4)
 ON_ITEMS = [
     # Each op, a function that calls it if that needs attributes, and what makes its operands.
-    *((name, None, M, V) for name in ("add", "sub", "mul", "div", "less", "equal")),
+    *elementwise_cases(),
     ("add", None, S, reals(2, 3)),
     ("mul", None, reals(2, 1), reals(4, 1, 3)),
-    *((name, None, M) for name in ("neg", "exp", "log", "sqrt", "tril", "triu", "transpose")),
+    *((name, None, M) for name in ("tril", "triu", "transpose")),
     ("exp", None, S),
     ("where", None, flags(3), M, S),
     ("cast", lambda x: tenon.cast(x, "float32"), V),
