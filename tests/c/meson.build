@@ -8,6 +8,7 @@ suites = [
   'eager',
   'extern',
   'faults',
+  'interfaces',
   'la_batch',
   'la_factor',
   'la_grad',
