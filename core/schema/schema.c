@@ -67,7 +67,8 @@ static tn_status check_result_dims(const tn_op *op, const tn_param *result, know
                                 "the bounded size '%s' must come first in its result, in an op "
                                 "without '...'",
                                 dim->name);
-        if (!(op->flags & (TN_OP_INFERS | TN_OP_OBSOLETE)) && !(from.dims >> ~result->dims[axis] & 1U))
+        if (!(op->flags & (TN_OP_INFERS | TN_OP_OBSOLETE)) &&
+            !(from.dims >> ~result->dims[axis] & 1U))
             return tn_error_set(error, TN_INVALID,
                                 "no operand or int attribute gives '%s'; bound it, as in "
                                 "'%s <= n', or set it in an infermeta function",
@@ -85,7 +86,8 @@ static tn_status check_result(const tn_op *op, const tn_param *result, known fro
     bool has_dtype = result->dtype != TN_NO_DTYPE ||
                      (result->variable >= 0 && (from.variables >> result->variable & 1U));
     bool has_shape = (result->flags & (TN_PARAM_SHAPED | TN_PARAM_LIST)) == TN_PARAM_SHAPED;
-    if (!(has_dtype && has_shape) && result->tied < 0 && !(op->flags & (TN_OP_INFERS | TN_OP_OBSOLETE)))
+    if (!(has_dtype && has_shape) && result->tied < 0 &&
+        !(op->flags & (TN_OP_INFERS | TN_OP_OBSOLETE)))
         return tn_error_set(error, TN_INVALID,
                             "the operands do not decide the result '%s', so the op needs an "
                             "infermeta function",
