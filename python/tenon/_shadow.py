@@ -9,7 +9,7 @@ import functools
 import gc
 import io
 import types
-from collections import OrderedDict, defaultdict, namedtuple
+from collections import Counter, OrderedDict, defaultdict, namedtuple
 from collections.abc import Callable, Hashable
 from typing import Any
 
@@ -77,6 +77,16 @@ def _is_op(item: Any) -> bool:
         isinstance(item, types.BuiltinFunctionType) and item.__module__ == "tenon._functions"
     )
     return generated or isinstance(item, _core.Op)
+
+
+def _is_composition(item: Any) -> bool:
+    """A function of `tenon.numpy` that gives arrays. It hands an argument to ops, or reads it."""
+    return (
+        isinstance(item, types.FunctionType)
+        and str(item.__module__).startswith("tenon.numpy.")
+        and item.__module__ != "tenon.numpy._dtypes"
+        and item.__name__ not in ("shape", "ndim", "size", "broadcast_shapes")
+    )
 
 
 def _is_unrepeatable(item: Any) -> bool:
@@ -287,7 +297,7 @@ class Operations:
     def operate(self, operands: list[Any]) -> Any:
         return self._apply(operands) if any(map(_is_traced, operands)) else self.use(*operands)
 
-    def _apply(self, operands: list[Any]) -> Among:
+    def _apply(self, operands: list[Any], *, is_composition: bool = False) -> Among:
         """An op holds some of its arrays by reference, and reads the rest of its arguments."""
         taken = self._taken
         taken.clear()
@@ -297,8 +307,12 @@ class Operations:
         items = [item for item in items if type(item) not in (tuple, list)]
         items += (member for each in lists for member in self._reads.items(each))
 
+        # An array that is given twice may be both an operand and, say, a shape.
+        uses = Counter(memory_of(x) for x in items if is_composition and is_array(x))
+
         def read_the_rest() -> None:
-            self.use(*(x for x in items if not (is_array(x) and memory_of(x) in taken)))
+            held = {memory for memory in taken if uses[memory] < 2}
+            self.use(*(x for x in items if not (is_array(x) and memory_of(x) in held)))
 
         self.afterwards = read_the_rest
         return _TRACED
@@ -307,8 +321,8 @@ class Operations:
         reads = self._reads
         if callee is LOCAL_FUNCTION or _is_followed_function(callee):
             return self._await(*args)
-        if _is_op(callee):
-            return self._apply(args)
+        if _is_op(callee) or _is_composition(callee):
+            return self._apply(args, is_composition=not _is_op(callee))
         if callee is _TRANSFORMED:
             return _TRACED
         if _is_transform(callee):

@@ -26,14 +26,20 @@ from numpy import uint16 as uint16
 from numpy import uint32 as uint32
 from numpy import uint64 as uint64
 
+from tenon.numpy import linalg as linalg
 from tenon.numpy._creation import *
 from tenon.numpy._dtypes import *
+from tenon.numpy._einsum import *
 from tenon.numpy._elementwise import *
 from tenon.numpy._joining import *
+from tenon.numpy._picking import *
 from tenon.numpy._pointwise import *
 from tenon.numpy._products import *
 from tenon.numpy._reductions import *
+from tenon.numpy._sampled import *
 from tenon.numpy._shapes import *
+from tenon.numpy._sorting import *
+from tenon.numpy._statistics import *
 
 bool = bool_
 

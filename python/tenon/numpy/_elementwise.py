@@ -15,6 +15,7 @@ from tenon.numpy._operands import (
     REAL,
     Array,
     DType,
+    are_alike,
     as_type,
     as_types,
     base,
@@ -61,14 +62,25 @@ def _inexact(items: list[Any]) -> DType:
 def _narrowest_float(items: list[Any]) -> DType:
     """Integers go to the first float that holds them all."""
     dtype = common_dtype(items)
-    strong = [dtype_of(x) for x in items if not is_weak(x)]
+    strong = [common_dtype([x]) for x in items if type(x) is bool or not is_weak(x)]
     if kind_of(dtype) >= REAL or not strong or (dtype == np.int64 and strong == [np.bool_]):
         return inexact_dtype(dtype)
     return functools.reduce(np.promote_types, strong, np.dtype(np.float16))
 
 
+def _real_float(items: list[Any]) -> DType:
+    dtype = _narrowest_float(items)
+    if kind_of(dtype) == COMPLEX:
+        raise TypeError(f"the function takes real numbers, but got {dtype}")
+    return dtype
+
+
 def _truth(_items: list[Any]) -> DType:
     return np.dtype(np.bool_)
+
+
+def _keeps_floats(rule: _Rule) -> bool:
+    return rule([np.dtype(np.float16)]) == np.float16
 
 
 def _finish(result: Array, out: Array | None, where: Any) -> Array:
@@ -86,18 +98,13 @@ def _named(function: Any, name: str) -> Any:
     return function
 
 
-def _call_op(name: str) -> Callable[..., Array]:
-    def compute(*operands: Any) -> Array:
-        return getattr(base, name)(*operands)
-
-    return compute
-
-
 def _unary(name: str, compute: Any = None, rule: _Rule = common_dtype) -> Callable[..., Array]:
-    """`compute` is a function or the name of an op, if that is not `name`."""
-    compute = compute if callable(compute) else _call_op(compute or name)
+    """Without `compute`, it is the op of that name."""
+    compute, keeps_floats = compute or getattr(base, name), _keeps_floats(rule)
 
     def function(x: Any, /, out: Any = None, *, where: Any = True, dtype: Any = None) -> Array:
+        if keeps_floats and dtype is None and are_alike(x, x):
+            return _finish(compute(x), out, where)
         items = [operand_or_number(x)]
         (x,) = as_types(items, rule(items) if dtype is None else read_dtype(dtype))
         return _finish(compute(operand(x)), out, where)
@@ -106,11 +113,13 @@ def _unary(name: str, compute: Any = None, rule: _Rule = common_dtype) -> Callab
 
 
 def _binary(name: str, compute: Any = None, rule: _Rule = common_dtype) -> Callable[..., Array]:
-    compute = compute if callable(compute) else _call_op(compute or name)
+    compute, keeps_floats = compute or getattr(base, name), _keeps_floats(rule)
 
     def function(
         x1: Any, x2: Any, /, out: Any = None, *, where: Any = True, dtype: Any = None
     ) -> Array:
+        if keeps_floats and dtype is None and are_alike(x1, x2):
+            return _finish(compute(x1, x2), out, where)
         items = [operand_or_number(x1), operand_or_number(x2)]
         operands = as_types(items, rule(items) if dtype is None else read_dtype(dtype))
         return _finish(compute(*operands), out, where)
@@ -120,6 +129,8 @@ def _binary(name: str, compute: Any = None, rule: _Rule = common_dtype) -> Calla
 
 def _compare(op: Any, x: Any, y: Any) -> Array:
     """Integers compare exactly, even if no dtype holds both."""
+    if are_alike(x, y):
+        return op(x, y)
     dtype = common_dtype([x, y])
     if kind_of(dtype) == INTEGER and any(is_number(n) and not fits(n, dtype) for n in (x, y)):
         if is_number(x) and is_number(y):
@@ -135,8 +146,8 @@ def _compare(op: Any, x: Any, y: Any) -> Array:
     return op(*as_types([x, y], dtype))
 
 
-def _comparison(name: str, op: str | None = None, *, swaps: bool = False) -> Callable[..., Array]:
-    compute = _call_op(op or name)
+def _comparison(name: str, op: Any = None, *, swaps: bool = False) -> Callable[..., Array]:
+    compute = op or getattr(base, name)
 
     def function(x1: Any, x2: Any, /, out: Any = None, *, where: Any = True) -> Array:
         x, y = operand_or_number(x1), operand_or_number(x2)
@@ -151,17 +162,23 @@ def _power(x: Any, y: Any) -> Array:
     return base.mul(x, x) if is_number(y) and y == 2 else base.pow(x, y)
 
 
+def _positive(x: Array) -> Array:
+    if kind_of(dtype_of(x)) == BOOL:
+        raise TypeError("positive: it takes numbers, but got bool")
+    return copy_of(x)
+
+
 def _conjugate(x: Array) -> Array:
     return base.conj(x) if kind_of(dtype_of(x)) == COMPLEX else copy_of(x)
 
 
 def _reciprocal(x: Array) -> Array:
-    return base.div(1, x) if kind_of(dtype_of(x)) >= REAL else base.pow(x, -1)
+    return as_type(base.div(1, x), dtype_of(x))
 
 
-def _ignoring_nan(name: str) -> Callable[..., Array]:
+def _ignoring_nan(op: Any) -> Callable[..., Array]:
     def compute(x: Any, y: Any) -> Array:
-        either = base.where(base.isnan(x), y, getattr(base, name)(x, y))
+        either = base.where(base.isnan(x), y, op(x, y))
         return base.where(base.isnan(y), x, either)
 
     return compute
@@ -177,32 +194,32 @@ def _scaled(factor: float) -> Callable[..., Array]:
 
 
 add = _binary("add")
-subtract = _binary("subtract", "sub")
-multiply = _binary("multiply", "mul")
-divide = true_divide = _binary("divide", "div", _inexact)
+subtract = _binary("subtract", base.sub)
+multiply = _binary("multiply", base.mul)
+divide = true_divide = _binary("divide", base.div, _inexact)
 floor_divide = _binary("floor_divide", rule=_numeric)
 remainder = mod = _binary("remainder", rule=_numeric)
 fmod = _binary("fmod", rule=_numeric)
 pow = power = _binary("pow", _power, _numeric)
 float_power = _binary("float_power", _power, lambda xs: common_dtype([*xs, np.dtype(np.float64)]))
-negative = _unary("negative", "neg")
-positive = _unary("positive", copy_of)
+negative = _unary("negative", base.neg)
+positive = _unary("positive", _positive)
 square = _unary("square", lambda x: base.mul(x, x), _numeric)
 reciprocal = _unary("reciprocal", _reciprocal, _numeric)
 abs = absolute = _unary("abs")
-fabs = _unary("fabs", "abs", _narrowest_float)
+fabs = _unary("fabs", base.abs, _real_float)
 sign = _unary("sign")
 conj = conjugate = _unary("conj", _conjugate, _numeric)
 maximum = _binary("maximum")
 minimum = _binary("minimum")
-fmax = _binary("fmax", _ignoring_nan("maximum"))
-fmin = _binary("fmin", _ignoring_nan("minimum"))
-heaviside = _binary("heaviside", _step, _narrowest_float)
+fmax = _binary("fmax", _ignoring_nan(base.maximum))
+fmin = _binary("fmin", _ignoring_nan(base.minimum))
+heaviside = _binary("heaviside", _step, _real_float)
 
 floor = _unary("floor")
 ceil = _unary("ceil")
 trunc = fix = _unary("trunc")
-rint = _unary("rint", "round", _narrowest_float)
+rint = _unary("rint", base.round, _narrowest_float)
 
 sqrt = _unary("sqrt")
 cbrt = _unary("cbrt")
@@ -232,8 +249,8 @@ tanh = _unary("tanh")
 asinh = arcsinh = _unary("asinh")
 acosh = arccosh = _unary("acosh")
 atanh = arctanh = _unary("atanh")
-deg2rad = radians = _unary("deg2rad", _scaled(math.pi / 180), _narrowest_float)
-rad2deg = degrees = _unary("rad2deg", _scaled(180 / math.pi), _narrowest_float)
+deg2rad = radians = _unary("deg2rad", _scaled(math.pi / 180), _real_float)
+rad2deg = degrees = _unary("rad2deg", _scaled(180 / math.pi), _real_float)
 
 isfinite = _unary("isfinite")
 isinf = _unary("isinf")
@@ -246,17 +263,17 @@ equal = _comparison("equal")
 not_equal = _comparison("not_equal")
 less = _comparison("less")
 less_equal = _comparison("less_equal")
-greater = _comparison("greater", "less", swaps=True)
-greater_equal = _comparison("greater_equal", "less_equal", swaps=True)
+greater = _comparison("greater", base.less, swaps=True)
+greater_equal = _comparison("greater_equal", base.less_equal, swaps=True)
 
-logical_and = _binary("logical_and", "bitwise_and", _truth)
-logical_or = _binary("logical_or", "bitwise_or", _truth)
-logical_xor = _binary("logical_xor", "bitwise_xor", _truth)
-logical_not = _unary("logical_not", "bitwise_not", _truth)
+logical_and = _binary("logical_and", base.bitwise_and, _truth)
+logical_or = _binary("logical_or", base.bitwise_or, _truth)
+logical_xor = _binary("logical_xor", base.bitwise_xor, _truth)
+logical_not = _unary("logical_not", base.bitwise_not, _truth)
 
 bitwise_and = _binary("bitwise_and")
 bitwise_or = _binary("bitwise_or")
 bitwise_xor = _binary("bitwise_xor")
-bitwise_invert = bitwise_not = invert = _unary("bitwise_invert", "bitwise_not")
-bitwise_left_shift = left_shift = _binary("bitwise_left_shift", "left_shift", _numeric)
-bitwise_right_shift = right_shift = _binary("bitwise_right_shift", "right_shift", _numeric)
+bitwise_invert = bitwise_not = invert = _unary("bitwise_invert", base.bitwise_not)
+bitwise_left_shift = left_shift = _binary("bitwise_left_shift", base.left_shift, _numeric)
+bitwise_right_shift = right_shift = _binary("bitwise_right_shift", base.right_shift, _numeric)

@@ -103,7 +103,8 @@ def block(arrays: Any) -> Array:
 def _repeated(x: Array, counts: dict[int, Size], *, is_inner: bool) -> Array:
     """Repeats along each axis in `counts`: each element if `is_inner`, and else the whole."""
     new_axes: list[int] = []
-    spread, joined = [], []
+    spread: list[Size] = []
+    joined = []
     for axis, size in enumerate(shape_of(x)):
         if axis in counts:
             new_axes.append(len(spread) + is_inner)

@@ -136,13 +136,19 @@ def copy_of(x: Array) -> Array:
     return base.cast(x, dtype_of(x))
 
 
+def squared_magnitude(x: Array) -> Array:
+    if kind_of(dtype_of(x)) != COMPLEX:
+        return base.mul(x, x)
+    return base.add(squared_magnitude(base.real(x)), squared_magnitude(base.imag(x)))
+
+
 def operand_or_number(item: Any) -> Any:
     return item if is_number(item) else operand(item)
 
 
 def as_types(items: list[Any], dtype: DType) -> list[Any]:
     """Operands and numbers, ready for one op. Beside an operand a number stays one."""
-    if not all(map(is_weak, items)) or dtype not in _DEFAULTS:
+    if not all(map(is_weak, items)) or dtype not in _DEFAULTS[INTEGER:]:
         numbers = all(map(is_number, items))
         return [
             as_number(x, dtype) if is_number(x) and not numbers else as_type(x, dtype)
@@ -151,6 +157,15 @@ def as_types(items: list[Any], dtype: DType) -> list[Any]:
     return [
         as_number(x, dtype) if is_number(x) else as_value(x, Type((), dtype, True)) for x in items
     ]
+
+
+def are_alike(x: Any, y: Any) -> bool:
+    """Spots floats that need no promotion, far sooner than promoting them would."""
+    if type(x) is float:
+        x, y = y, x
+    if type(x) is not np.ndarray or x.dtype.kind != "f":
+        return False
+    return type(y) is float or (type(y) is np.ndarray and y.dtype is x.dtype)
 
 
 def promote(*items: Any) -> list[Any]:

@@ -8,6 +8,7 @@ from tenon.numpy._joining import pad
 from tenon.numpy._operands import (
     COMPLEX,
     Array,
+    are_alike,
     base,
     dtype_of,
     into,
@@ -38,7 +39,9 @@ __all__ = [
 
 
 def matmul(x1: Any, x2: Any, /, out: Any = None, *, dtype: Any = None) -> Array:
-    return into(out, base.matmul(*promote_arrays([x1, x2], dtype)))
+    if dtype is not None or not are_alike(x1, x2):
+        x1, x2 = promote_arrays([x1, x2], dtype)
+    return into(out, base.matmul(x1, x2))
 
 
 def tensordot(a: Any, b: Any, axes: int | Sequence[Any] = 2) -> Array:

@@ -1,6 +1,5 @@
 """Reductions, and running sums and differences."""
 
-import builtins
 import functools
 import math
 from typing import Any
@@ -26,8 +25,9 @@ from tenon.numpy._operands import (
     operand_or_number,
     read_dtype,
     real_dtype,
+    squared_magnitude,
 )
-from tenon.numpy._pointwise import imag, isclose, real
+from tenon.numpy._pointwise import isclose
 from tenon.numpy._sizes import (
     Axes,
     along,
@@ -55,7 +55,7 @@ def _reduce(op: Any, x: Array, axis: Axes, keepdims: bool) -> Array:
     axes = read_axes(axis, rank_of(x))
     if not axes:  # To an op that would mean all of them.
         return op(base.expand_dims(x, [0]), [0])
-    return op(x, axes, builtins.bool(keepdims))
+    return op(x, axes, bool(keepdims))
 
 
 def _operand_in(a: Any, dtype: Any) -> Array:
@@ -207,12 +207,6 @@ def mean(
     return into(out, as_type(base.div(total, count), dtype))
 
 
-def _squared_magnitude(x: Array) -> Array:
-    if kind_of(dtype_of(x)) <= REAL:
-        return base.mul(x, x)
-    return base.add(each.square(real(x)), each.square(imag(x)))
-
-
 def _spread(name: str, finish: Any) -> Any:
     def function(
         a: Any,
@@ -227,7 +221,7 @@ def _spread(name: str, finish: Any) -> Any:
     ) -> Array:
         """The divisor is the count less `ddof`, which the standard calls `correction`."""
         x, dtype = _widened(a, dtype)
-        squares = _squared_magnitude(base.sub(x, mean(x, axis, keepdims=True, where=where)))
+        squares = squared_magnitude(base.sub(x, mean(x, axis, keepdims=True, where=where)))
         count = _count(x, axis, keepdims, where)
         count = each.maximum(each.subtract(count, ddof if correction is None else correction), 0)
         total = sum(squares, axis, keepdims=keepdims, where=where)
