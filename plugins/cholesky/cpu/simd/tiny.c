@@ -105,6 +105,12 @@ TN_INLINE bool factor_matrix(vec *matrix, int32_t *info, const traffic *memory, 
     return finish_pivot_check(&check, info);
 }
 
+/* Otherwise the compiler works out every element's offset before the loop, and spills them all. */
+TN_INLINE tn_lane_rows fresh_copy(const tn_lane_rows *rows)
+{
+    return *(const tn_lane_rows *)tn_opaque(rows);
+}
+
 TN_INLINE bool factor_items(const la_items *a, const la_items *l, int32_t *info,
                             la_residence residence, int n, bool upper)
 {
@@ -132,9 +138,11 @@ TN_INLINE bool factor_items(const la_items *a, const la_items *l, int32_t *info,
         streams &= count - item >= LANES;
         memory.input = prefetches ? (const char *)input + lead : NULL;
         vec matrix[MAX_SIZE];
-        load_matrix(matrix, tn_opaque(input), &from, n * n);
+        tn_lane_rows rows = fresh_copy(&from);
+        load_matrix(matrix, tn_opaque(input), &rows, n * n);
         failed |= factor_matrix(matrix, info + item, &memory, n, upper);
-        store_matrix(tn_opaque(streams ? (real *)stage : output), &to, matrix, n * n);
+        rows = fresh_copy(&to);
+        store_matrix(tn_opaque(streams ? (real *)stage : output), &rows, matrix, n * n);
         memory.unwritten = streams ? (char *)output : NULL;
     }
     if (memory.unwritten)
