@@ -3,19 +3,6 @@
 #include "batch.h"
 #include "map.h"
 
-/* Replaces `*value` with a view in which axis `from` comes first. */
-static tn_status bring_to_front(const flow_work *work, tn_program *program, const tn_node *model,
-                                tn_value **value, int64_t from)
-{
-    int32_t rank = work->ir->value_type(*value)->rank;
-    int64_t axes[TN_MAX_RANK];
-    for (int32_t axis = 0; axis < rank; axis++)
-        axes[axis] = axis == 0 ? from : axis <= from ? axis - 1 : axis;
-    if (from <= 0)
-        return TN_OK;
-    return flow_apply(work, program, NULL, model, "base.transpose", value, tn_arg_ints(axes, rank));
-}
-
 /* Makes each carry mapped that the body may make so, in any number of steps. */
 static tn_status settle_carries(flow_batcher *self, const tn_node *node, const tn_program *body,
                                 flow_values *operands, int32_t carries)
@@ -102,13 +89,15 @@ static tn_status batch_scan(flow_batcher *self, const tn_node *node, flow_values
     TN_TRY(settle_carries(self, node, attrs[SCAN_BODY].region, operands, carries));
     for (int32_t i = carries; i < shared; i++)
         if (operands->mapped[i])
-            TN_TRY(bring_to_front(self->work, self->program, node, &operands->values[i], 1));
+            TN_TRY(flow_bring_to_front(self->work, self->program, NULL, node, &operands->values[i],
+                                       1));
     region_job job = {operands, carries, shared, operands->mapped, carries, results->mapped};
     TN_TRY(batch_region(self, node, &job, &attrs[SCAN_BODY]));
     TN_TRY(add_node(self, node, operands, attrs, results));
     for (int32_t i = carries; i < results->count; i++)
         if (results->mapped[i])
-            TN_TRY(bring_to_front(self->work, self->program, node, &results->values[i], 1));
+            TN_TRY(
+                flow_bring_to_front(self->work, self->program, NULL, node, &results->values[i], 1));
     return TN_OK;
 }
 
@@ -174,8 +163,9 @@ static tn_status batch_map(flow_batcher *self, const tn_node *node, flow_values 
         tn_value **value = &operands->values[i];
         if (axis <= 0)
             continue;
-        TN_TRY(bring_to_front(work, self->program, node, value, axis + operands->mapped[i]));
-        TN_TRY(bring_to_front(work, self->program, node, value, operands->mapped[i]));
+        TN_TRY(flow_bring_to_front(work, self->program, NULL, node, value,
+                                   axis + operands->mapped[i]));
+        TN_TRY(flow_bring_to_front(work, self->program, NULL, node, value, operands->mapped[i]));
     }
     return flow_batch_body(self, flat, operands, results);
 }

@@ -367,8 +367,35 @@ static tn_status move_into_order(const search *self, tn_pass *pass)
     return TN_OK;
 }
 
+/* Groups have their items on first axes, so a map that is to join one takes views that do. */
+static tn_status put_items_first(flow_work *work, tn_program *program, tn_node *map)
+{
+    const tn_ir *ir = work->ir;
+    tn_arg args[1 + MAP_ATTRS];
+    memcpy(args, ir->node_args(map), sizeof args);
+    int32_t count = args[0].count;
+    tn_value **values = FLOW_NEW(work, tn_value *, count);
+    int64_t *axes = FLOW_NEW(work, int64_t, count);
+    if (!values || !axes)
+        return TN_OUT_OF_MEMORY;
+    bool changed = false;
+    for (int32_t i = 0; i < count; i++) {
+        int64_t axis = args[1 + MAP_AXES].ints[i];
+        values[i] = args[0].values[i];
+        axes[i] = axis == FLOW_SHARED ? FLOW_SHARED : 0;
+        changed |= axis > 0;
+        TN_TRY(flow_bring_to_front(work, program, map, map, &values[i], axis));
+    }
+    args[0] = tn_arg_values(values, count);
+    args[1 + MAP_AXES] = tn_arg_ints(axes, count);
+    return changed ? flow_replace_node(work, program, map, args) : TN_OK;
+}
+
 static tn_status fuse(flow_work *work, tn_pass *pass)
 {
+    for (tn_node *node = pass->ir->first(pass->program); node; node = pass->ir->next(node))
+        if (flow_node_is(pass->ir, node, "flow.map") && is_movable(pass->ir, node))
+            TN_TRY(put_items_first(work, pass->program, node));
     search self = {.work = work, .ir = pass->ir};
     TN_TRY(list_units(&self, pass->program));
     join_makers(&self);

@@ -68,12 +68,13 @@ static tn_status copy_node(hoister *self, const tn_node *node, bool outside)
     return TN_OK;
 }
 
-/* What may fail, or never end, must not run if the body would not have. */
+/* What may fail, or never end, must not run if the body would not have. An op that takes its batch
+ * whole is code that we know nothing of, such as a Python function. */
 static bool can_hoist(const hoister *self, const tn_node *node)
 {
     const tn_ir *ir = self->work.ir;
     if (ir->node_flags(node) &
-        (TN_OP_EFFECTS | TN_OP_CONSTANT | (self->may_check ? 0 : TN_OP_CHECKS)))
+        (TN_OP_EFFECTS | TN_OP_CONSTANT | (self->may_check ? 0 : TN_OP_CHECKS | TN_OP_WHOLE)))
         return false;
     if (!self->may_check && (ir->node_op(node)->flags & TN_OP_REGIONS))
         return false;
@@ -93,16 +94,18 @@ static bool survey(hoister *self, const tn_arg *attrs, bool is_map)
 {
     const tn_ir *ir = self->work.ir;
     int64_t varying = is_map ? 0 : attrs[SCAN_CARRIES].i + attrs[SCAN_SCANNED].i;
-    self->may_check = !is_map && attrs[SCAN_LENGTH].i > 0;
+    int64_t runs = is_map ? TN_UNKNOWN_DIM : attrs[SCAN_LENGTH].i;
     for (int32_t i = 0; i < self->count; i++) {
         self->operands[i] = ir->node_value(self->node, i);
         int64_t axis = is_map ? attrs[MAP_AXES].ints[i] : i < varying ? 0 : FLOW_SHARED;
         if (axis == FLOW_SHARED)
             double_for(self, ir->input(self->old_body, i))->outer = self->operands[i];
-        else if (is_map || i >= attrs[SCAN_CARRIES].i)
-            self->may_check |= ir->value_type(self->operands[i])->shape[axis] > 0;
+        else if (runs == TN_UNKNOWN_DIM && (is_map || i >= attrs[SCAN_CARRIES].i))
+            runs = ir->value_type(self->operands[i])->shape[axis];
     }
-    self->may_check &= !(flow_program_flags(ir, self->old_body) & TN_OP_EFFECTS);
+    if (runs == 0)
+        return false;
+    self->may_check = runs > 0 && !(flow_program_flags(ir, self->old_body) & TN_OP_EFFECTS);
     bool found = false;
     for (const tn_node *node = ir->first(self->old_body); node; node = ir->next(node)) {
         if (ir->node_op(node)->flags & TN_OP_CONSTANT)
@@ -148,13 +151,7 @@ static tn_status replace_node(hoister *self, bool is_map)
         args[1 + MAP_AXES] = tn_arg_ints(axes, self->count);
     args[0] = tn_arg_values(self->operands, self->count);
     args[1] = tn_arg_region(self->body);
-    tn_node *made;
-    TN_TRY(
-        ir->insert(self->program, self->node, op, args, op->param_count, &made, self->work.error));
-    for (int32_t i = 0; ir->node_result(made, i); i++)
-        TN_TRY(ir->replace(ir->node_result(self->node, i), ir->node_result(made, i),
-                           self->work.error));
-    return ir->erase(self->node, self->work.error);
+    return flow_replace_node(&self->work, self->program, self->node, args);
 }
 
 static tn_status hoist(hoister *self, bool is_map)

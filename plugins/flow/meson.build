@@ -11,6 +11,7 @@ modules += {
     'map.c',
     'outline.c',
     'plugin.c',
+    'prune.c',
     'slices.c',
     'slicing.c',
     'work.c',

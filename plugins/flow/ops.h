@@ -54,6 +54,7 @@ tn_status flow_infer_cond(tn_call *call);
 tn_status flow_prepare_cond(tn_call *call);
 tn_status flow_run_cond(tn_call *call);
 
+tn_status flow_prune(tn_pass *pass);
 tn_status flow_hoist(tn_pass *pass);
 tn_status flow_fuse(tn_pass *pass);
 

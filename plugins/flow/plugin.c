@@ -103,6 +103,9 @@ static tn_status load(tn_registrar *registrar)
                           .flags = TN_KERNEL_STRIDED, .prepare = ops[i].prepare, .run = ops[i].run,
                           .forget = forget, .data = host);
     }
+    TN_ADD_PASS(registrar, .name = "prune", .stage = TN_STAGE_REWRITE, .run = flow_prune,
+                .doc = "Drops the results of a map, a scan or a branch that nothing uses.",
+                .flags = TN_PASS_ANY_EDITION);
     TN_ADD_PASS(registrar, .name = "hoist", .stage = TN_STAGE_REWRITE, .run = flow_hoist,
                 .doc = "Moves out of a map or a scan what is the same for every item or step.",
                 .flags = TN_PASS_ANY_EDITION);

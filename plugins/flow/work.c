@@ -235,6 +235,31 @@ tn_status flow_apply(const flow_work *work, tn_program *program, tn_node *before
     return *value ? TN_OK : flow_fail(work, "%s has no result", name);
 }
 
+tn_status flow_bring_to_front(const flow_work *work, tn_program *program, tn_node *before,
+                              const tn_node *model, tn_value **value, int64_t from)
+{
+    int32_t rank = work->ir->value_type(*value)->rank;
+    int64_t axes[TN_MAX_RANK];
+    for (int32_t axis = 0; axis < rank; axis++)
+        axes[axis] = axis == 0 ? from : axis <= from ? axis - 1 : axis;
+    if (from <= 0)
+        return TN_OK;
+    return flow_apply(work, program, before, model, "base.transpose", value,
+                      tn_arg_ints(axes, rank));
+}
+
+tn_status flow_replace_node(const flow_work *work, tn_program *program, tn_node *node,
+                            const tn_arg *args)
+{
+    const tn_ir *ir = work->ir;
+    const tn_op *op = ir->node_op(node);
+    tn_node *made;
+    TN_TRY(ir->insert(program, node, op, args, op->param_count, &made, work->error));
+    for (int32_t i = 0; ir->node_result(made, i); i++)
+        TN_TRY(ir->replace(ir->node_result(node, i), ir->node_result(made, i), work->error));
+    return ir->erase(node, work->error);
+}
+
 /* Sets `*out_type` to all that is known from both, and notes if that is more than `own` knows. */
 static tn_status refine(flow_work *work, const tn_view *own, const tn_view *given,
                         tn_view *out_type, bool *learned)

@@ -103,6 +103,14 @@ void flow_put_values(const tn_op *op, const tn_arg *args, tn_value *const *value
 tn_status flow_apply(const flow_work *work, tn_program *program, tn_node *before,
                      const tn_node *model, const char *name, tn_value **value, tn_arg argument);
 
+/** The same, for a view in which axis `from` comes first. */
+tn_status flow_bring_to_front(const flow_work *work, tn_program *program, tn_node *before,
+                              const tn_node *model, tn_value **value, int64_t from);
+
+/** Replaces `node` with a use of its op on `args`, which has the same results. */
+tn_status flow_replace_node(const flow_work *work, tn_program *program, tn_node *node,
+                            const tn_arg *args);
+
 /** The region called `name`, for inputs of these types: itself, or a copy that knows more sizes. */
 tn_status flow_specialize(flow_work *work, const tn_program *region, const char *name,
                           const tn_view *types, int32_t count, const tn_program **out_program);

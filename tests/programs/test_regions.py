@@ -44,6 +44,66 @@ def test_what_all_items_share_leaves_the_map(loops):
     )
 
 
+@pytest.mark.parametrize("length", [0, None])
+@pytest.mark.parametrize(
+    "over",
+    [lambda f, xs: tenon.vmap(f)(xs), lambda f, xs: tenon.scan(lambda c, x: (c, f(x)), (), xs)[1]],
+)
+def test_nothing_that_may_fail_leaves_a_body_that_never_runs(over, length):
+    @tenon.register_op(schema="(f64[] x) -> f64[]", pure=True)
+    def refuses(x):
+        raise KeyError
+
+    with tenon.Program() as program:
+        xs, k = program.input("xs", (length,), "float64"), program.input("k", (), "float64")
+        program.output(over(lambda x: x + refuses(k), xs))
+    assert program.compile()(np.zeros(0), 1.0).shape == (0,)
+
+
+def outer(x):
+    return x[:, None] * x
+
+
+def total(x):
+    return tenon.scan(lambda c, x: (c + tenon.sum(x), outer(x)), 0.0, x)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: total(x)[0],
+        lambda x: tenon.sum(tenon.vmap(lambda x: (outer(x), tenon.sum(x)))(x)[1]),
+        lambda x: tenon.cond(x[0, 0] >= 0, total, lambda x: total(-x), x)[0],
+        lambda x: tenon.vmap(total)(x[None])[0][0],
+    ],
+)
+def test_a_result_that_nothing_uses_is_not_made(function):
+    x = rng.random((2000, 30))
+    np.testing.assert_allclose(tenon.jit(function, memory_cap=2 << 20, threads=2)(x), x.sum())
+
+
+def test_a_map_keeps_the_reduction_of_the_result_that_is_used(loops):
+    x, limit = rng.integers(6, size=(7, 4)).astype(float), np.array(6.0)
+    for name, expected in zip(["%counts", "%total"], by_hand(x, limit), strict=True):
+        program = tenon.Program.parse(loops.replace("return %counts, %total", f"return {name}"))
+        np.testing.assert_array_equal(program.compile()(x, limit), expected, strict=True)
+
+
+def test_an_unused_result_is_still_checked():
+    last = tenon.jit(lambda a: tenon.scan(lambda c, a: (c + 1, tenon.cholesky(a)), 0, a)[0])
+    with pytest.raises(tenon.LinAlgError, match="in step 1"):
+        last(np.array([[[1.0]], [[-1.0]]]))
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_sum_of_a_map_along_any_axis_holds_no_batch(axis):
+    x = rng.random((5000, 30))
+    summed = tenon.jit(
+        lambda x: tenon.sum(tenon.vmap(outer, axis)(x), 0), memory_cap=8 << 20, threads=2
+    )
+    np.testing.assert_allclose(summed(np.moveaxis(x, 0, axis)), x.T @ x)
+
+
 def test_a_drawing_frames_each_region_and_gives_each_shape_its_own_name(loops):
     drawing = tenon.Program.parse(loops).dot()
     assert len(re.findall("subgraph cluster", drawing)) == 7
