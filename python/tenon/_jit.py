@@ -37,6 +37,18 @@ class _Trace(NamedTuple):
     places: int  # A hash of the lines that its ops came from, which its errors name.
 
 
+def _uncompiled(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Beneath `torch.compile`, Dynamo would rewrite the frames that a trace follows."""
+
+    @functools.wraps(method)
+    def call(*args: Any, **keywords: Any) -> Any:
+        if "torch._dynamo" not in sys.modules:
+            return method(*args, **keywords)
+        return sys.modules["torch"].compiler.disable(method)(*args, **keywords)
+
+    return call
+
+
 class Jitted(_core.Replayer):
     """A function that runs as a compiled program."""
 
@@ -64,6 +76,7 @@ class Jitted(_core.Replayer):
         result = self._replay(key, *arrays)
         return self._compile_and_run(key, structure, arrays) if result is _core.STALE else result
 
+    @_uncompiled
     def trace(self, /, *args: Any, **keywords: Any) -> Program:
         """The program of a call with these arguments, whose arrays are its inputs.
 
@@ -108,6 +121,7 @@ class Jitted(_core.Replayer):
         program.output(*(x if isinstance(x, Value) else ops.base.constant(x) for x in outputs))
         return returned, outputs
 
+    @_uncompiled
     def _compile_and_run(self, key: Any, structure: Any, arrays: list[Any]) -> Any:
         earlier = self._cache.get(key, ())
         with Tracing() as tracing:

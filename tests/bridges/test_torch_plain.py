@@ -379,6 +379,22 @@ def test_a_compiled_function_may_call_a_plain_op(covariance):
     assert_close(compiled(torch._neg_view(-a.detach())), 2 * a.detach().logdet())
 
 
+@pytest.mark.parametrize(
+    "square",
+    [
+        tenon.jit(lambda x: x * x),
+        tenon.vmap(lambda x: x * x),
+        lambda x: tenon.fori_loop(0, 1, lambda _, y: y * x, x),
+        lambda x: tenon.jit(lambda x: x * x).trace(x).compile()(x),
+    ],
+)
+def test_a_compiled_function_may_call_one_that_is_not_yet_traced(square):
+    torch.compiler.reset()
+    compiled = torch.compile(lambda x: 2 * square(x + 1), backend="aot_eager")
+    for x in torch.ones(2), torch.arange(2.0), torch.arange(3.0):
+        assert_close(compiled(x), 2 * (x + 1) ** 2)
+
+
 @pytest.mark.parametrize("find", [tenon.ops.__getitem__, tenon.torch.op], ids=["plain", "operator"])
 def test_autocast_widens_only_what_the_op_cannot_take(find):
     w = (2 * torch.eye(3)).requires_grad_()
