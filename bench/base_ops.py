@@ -46,6 +46,7 @@ KALMAN = [
 OF_POSITIVES = "sin cos tan atan sinh cosh tanh asinh expm1 log1p log2 log10 cbrt floor round"
 OF_FRACTIONS = "asin acos atanh abs sign isnan isfinite signbit"
 OF_PAIRS = "pow atan2 hypot logaddexp floor_divide remainder maximum copysign nextafter"
+OF_EACH_FORM = "flat x narrow"
 OF_INTEGERS = "pow floor_divide remainder maximum bitwise_xor left_shift right_shift"
 
 # Tenon's expression, then NumPy's. See `operands` for the names.
@@ -99,6 +100,24 @@ OPS = [
     ("max(x, 0)", "x.max(0)"),
     ("max(x, 1)", "x.max(1)"),
     ("max(mask)", "mask.max()"),
+    ("min(x, 1)", "x.min(1)"),
+    ("min(mask)", "mask.min()"),
+    ("prod(unit, 1)", "unit.prod(1)"),
+    ("argmax(flat)", "flat.argmax()"),
+    ("argmax(x, 0)", "x.argmax(0)"),
+    ("argmin(x, 1)", "x.argmin(1)"),
+    ("argmax(narrow, 1)", "narrow.argmax(1)"),
+    ("cumsum(flat)", "flat.cumsum()"),
+    ("cumsum(x, 0)", "x.cumsum(0)"),
+    ("cumsum(narrow, 0)", "narrow.cumsum(0)"),
+    *((f"{op}({x})", f"np.{op}({x})") for op in ("sort", "argsort") for x in OF_EACH_FORM.split()),
+    ("searchsorted(rising, flat)", "rising.searchsorted(flat)"),
+    ("nonzero(flags)", "flags.nonzero()[0]"),
+    ("arange(x.size)", "np.arange(x.size)"),
+    ("take_along_axis(x, places, 1)", "np.take_along_axis(x, places, 1)"),
+    ("scatter(row, places, x, 0, True)", "added_at(row, places, x)"),
+    ("scatter(x, rows, y)", "assigned(x, rows, y)"),
+    ("update_slice(x, 0.0, [1], [1], [-1])", "assigned(x, np.s_[:, 1:-1], 0.0)"),
     ("logsumexp(x, 1)", "logsumexp(x, 1)"),
     ("reshape(x, [-1])", "np.reshape(x, [-1])"),
     ("reshape(fortran, [-1])", "np.reshape(fortran, [-1])"),
@@ -128,6 +147,18 @@ def logsumexp(x: np.ndarray, axis: int) -> np.ndarray:
     return np.log(np.exp(x - largest).sum(axis)) + largest.squeeze(axis)
 
 
+def assigned(x: np.ndarray, index: Any, updates: Any) -> np.ndarray:
+    x = x.copy()
+    x[index] = updates
+    return x
+
+
+def added_at(x: np.ndarray, index: np.ndarray, updates: np.ndarray) -> np.ndarray:
+    x = x.copy()
+    np.add.at(x, index.ravel(), updates.ravel())
+    return x
+
+
 def operands(shape: tuple[int, int], dtype: type) -> dict[str, Any]:
     generator = np.random.default_rng(0)
     x: np.ndarray = generator.uniform(0.5, 9, shape).astype(dtype)
@@ -135,6 +166,8 @@ def operands(shape: tuple[int, int], dtype: type) -> dict[str, Any]:
     return {
         "np": np,
         "tenon": tenon,
+        "assigned": assigned,
+        "added_at": added_at,
         "special": special,
         "logsumexp": logsumexp,
         "generator": generator,
@@ -145,6 +178,9 @@ def operands(shape: tuple[int, int], dtype: type) -> dict[str, Any]:
         "y": y,
         "z": x + 1j * y,
         "unit": (x - 5) / 5,
+        "flat": x.ravel(),
+        "rising": np.sort(y[0]),
+        "flags": (x < y).ravel(),
         "far": x * 1000,
         "places": generator.integers(0, shape[1], shape),
         "row": y[0].copy(),

@@ -93,3 +93,13 @@ int64_t base_sample_size(const tn_sample *sample, uint32_t which, int64_t limit)
     uint64_t mixed = (sample->seed + 1) * 0x9E3779B97F4A7C15U;
     return 1 + (int64_t)((mixed >> (56U - 8U * which)) % (uint64_t)limit);
 }
+
+tn_status base_sample_indices(tn_sample *sample, int32_t rank, const int64_t *shape)
+{
+    const tn_view *indices = sample->set_operand(sample, 1, TN_I64, rank, shape);
+    if (!indices)
+        return TN_OUT_OF_MEMORY;
+    for (int64_t i = 0; i < tn_view_count(indices); i++)
+        ((int64_t *)indices->data)[i] = i * 7 % 10 - 5;
+    return TN_OK;
+}

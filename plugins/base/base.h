@@ -32,6 +32,11 @@ extern const base_op base_reduction_ops[];
 extern const base_op base_view_ops[];
 extern const base_op base_join_ops[];
 extern const base_op base_take_ops[];
+extern const base_op base_cumulative_ops[];
+extern const base_op base_search_ops[];
+extern const base_op base_sort_ops[];
+extern const base_op base_take_along_ops[];
+extern const base_op base_update_ops[];
 extern const base_op base_triangle_ops[];
 extern const base_op base_matmul_ops[];
 extern const base_op base_random_ops[];
@@ -107,5 +112,8 @@ base_text base_ints_text(const tn_arg *list);
 
 /** A size from 1 to `limit` that varies with the trial, and with `which`. */
 int64_t base_sample_size(const tn_sample *sample, uint32_t which, int64_t limit);
+
+/** Replaces the second operand of a trial by indices for an axis of size 5 or more. */
+tn_status base_sample_indices(tn_sample *sample, int32_t rank, const int64_t *shape);
 
 #endif

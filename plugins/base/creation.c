@@ -1,4 +1,4 @@
-/* The ops that make a tensor from attributes alone. */
+/* The ops that make a tensor from attributes and shapes alone. */
 #include <math.h>
 
 #include "base.h"
@@ -92,8 +92,7 @@ static tn_status run_int_array(tn_call *call)
     tn_view values = call->outputs[0];
     values.data = (void *)call->attrs[0].ints;
     values.dtype = TN_I64;
-    base_map cast = base_map_cast(call->data, TN_I64, call->outputs[0].dtype);
-    return base_map_run(call, &cast, call->outputs, &values, 1);
+    return base_cast(call, call->outputs, &values);
 }
 
 static tn_status sample_int_array(tn_sample *sample)
@@ -152,6 +151,76 @@ static tn_status sample_eye(tn_sample *sample)
     return status ? status : sample->set_attr(sample, EYE_COLUMNS, columns);
 }
 
+enum { RANGE_COUNT, RANGE_DTYPE };
+
+static tn_status infer_arange(tn_call *call)
+{
+    const tn_arg *count = &call->attrs[RANGE_COUNT];
+    tn_dtype dtype = call->attrs[RANGE_DTYPE].dtype;
+    if (count->kind == TN_ARG_UNKNOWN)
+        return tn_set_result(call, 0, dtype, 1, &(int64_t){TN_UNKNOWN_DIM});
+    if (count->i < 0)
+        return tn_fail(call, TN_INVALID, "'count' must be 0 or more, but is %" PRId64, count->i);
+    TN_TRY(check_integer(call, base_max(count->i - 1, 0), dtype));
+    return tn_set_result(call, 0, dtype, 1, &count->i);
+}
+
+static tn_status fill_with_places(void *data, int64_t begin, int64_t end, int32_t thread)
+{
+    (void)thread;
+    enum { TILE = 512 };
+    tn_call *call = data;
+    const base_loops *loops = call->data;
+    const tn_view *out = &call->outputs[0];
+    base_map cast = base_map_cast(loops, TN_I64, out->dtype);
+    _Alignas(64) int64_t first[TILE];
+    _Alignas(64) int64_t places[TILE];
+    _Alignas(64) double between[TILE];
+    int64_t offset[BLOCK];
+    for (int64_t i = 0; i < base_min(TILE, end - begin); i++)
+        first[i] = i;
+    for (; begin < end; begin += TILE) {
+        int64_t count = base_min(TILE, end - begin);
+        void *result = (char *)out->data + begin * tn_dtype_size(out->dtype);
+        base_repeat(loops, offset, &begin, 8, BLOCK);
+        loops->arithmetic->add[SLOT(TN_I64)](count, out->dtype == TN_I64 ? result : places,
+                                             (base_operand[]){{first, DENSE}, {offset, REPEATED}});
+        if (cast.convert_operand)
+            base_apply(cast.convert_operand, count, between, places);
+        if (out->dtype != TN_I64)
+            base_apply(cast.loop, count, result, cast.convert_operand ? (void *)between : places);
+    }
+    return TN_OK;
+}
+
+static tn_status run_arange(tn_call *call)
+{
+    return tn_parallel_for(call, call->outputs[0].shape[0], GRAIN_BYTES / 8, fill_with_places,
+                           call);
+}
+
+static tn_status sample_arange(tn_sample *sample)
+{
+    return sample->set_attr(sample, RANGE_COUNT, tn_arg_int(base_sample_size(sample, 0, 100)));
+}
+
+static tn_status infer_size(tn_call *call)
+{
+    int64_t axis = call->attrs[0].i;
+    if (call->attrs[0].kind != TN_ARG_NONE)
+        TN_TRY(base_resolve_axis(call, &axis, call->inputs[0].rank));
+    return tn_set_result(call, 0, TN_I64, 0, NULL);
+}
+
+static tn_status run_size(tn_call *call)
+{
+    const tn_view *x = &call->inputs[0];
+    const tn_arg *axis = &call->attrs[0];
+    *(int64_t *)call->outputs[0].data =
+        axis->kind == TN_ARG_NONE ? tn_view_count(x) : x->shape[base_axis_index(axis->i, x->rank)];
+    return TN_OK;
+}
+
 const base_op base_creation_ops[] = {
     {SCHEMA("constant", "(dense value) -> Tensor"), .flags = TN_OP_CONSTANT,
      .infer = infer_constant, .run = run_constant, .doc = "A tensor that the program holds."},
@@ -166,5 +235,11 @@ const base_op base_creation_ops[] = {
      .infer = infer_eye, .run = run_eye, .sample = sample_eye,
      .doc = "A matrix with ones on its diagonal and zeros elsewhere. It is square if "
             "`num_columns` is -1."},
+    {SCHEMA("arange", "(IntScalar count, dtype dtype = i64, device? device) -> Tensor"),
+     .infer = infer_arange, .run = run_arange, .sample = sample_arange,
+     .doc = "The numbers from 0 to `count` - 1, which must fit an integer dtype."},
+    {SCHEMA("size", "(T x, int? axis) -> i64[]"), .infer = infer_size, .run = run_size,
+     .kernel_flags = TN_KERNEL_STRIDED,
+     .doc = "The size of an axis of x, or without one, its number of elements."},
     {0},
 };

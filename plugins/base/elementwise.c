@@ -96,8 +96,7 @@ KERNEL(division, fmod)
 
 static tn_status run_cast(tn_call *call)
 {
-    base_map map = base_map_cast(call->data, call->inputs[0].dtype, call->outputs[0].dtype);
-    return base_map_run(call, &map, call->outputs, call->inputs, 1);
+    return base_cast(call, call->outputs, call->inputs);
 }
 
 static tn_status set_dtype(tn_call *call, tn_dtype dtype)

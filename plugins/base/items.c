@@ -2,7 +2,6 @@
 
 #include "base.h"
 
-#include <stdlib.h>
 #include <tenon/axes.h>
 
 static const tn_view *operand_type(const tn_ir *ir, const tn_node *node, int32_t index)
@@ -270,50 +269,40 @@ static tn_status split_take(tn_split *split)
     return TN_OK;
 }
 
-/* 0, `step`, 2 `step` and so on. */
-static tn_status add_range(tn_batch *batch, int64_t count, int64_t step, tn_value **out_value)
+static tn_status add_range(tn_batch *batch, int64_t count, tn_value **out_value)
 {
-    int64_t *numbers = calloc((size_t)count + 1, sizeof *numbers);
-    if (!numbers)
-        return TN_UNSUPPORTED;
-    for (int64_t i = 0; i < count; i++)
-        numbers[i] = i * step;
     const tn_ir *ir = batch->ir;
-    tn_arg list = tn_arg_ints(numbers, (int32_t)count);
+    tn_arg argument = tn_arg_int(count);
     tn_node *added;
-    tn_status status = ir->insert_like(batch->program, NULL, batch->node,
-                                       ir->find_op(batch->runtime, "base.full_int_array"), &list, 1,
-                                       &added, batch->error);
-    free(numbers);
-    if (status == TN_OK)
-        *out_value = ir->node_result(added, 0);
-    return status;
+    TN_TRY(ir->insert_like(batch->program, NULL, batch->node,
+                           ir->find_op(batch->runtime, "base.arange"), &argument, 1, &added,
+                           batch->error));
+    *out_value = ir->node_result(added, 0);
+    return TN_OK;
 }
 
-/* Each item picks from its own rows. Taking from a range first checks the indices, so that none can
- * reach into another item. */
-static tn_status take_own_rows(tn_batch *batch)
+/* Makes the rows of all the items one first axis, and each item's indices those of its own rows.
+ * Taking from a range first checks the indices, so that none can reach into another item. */
+static tn_status pool_rows(tn_batch *batch)
 {
-    enum { MOST_ROWS = 1 << 20 };
     tn_arg *args = batch->args;
     const tn_view *x = batch->ir->value_type(args[X].value);
     int32_t index_rank = batch->ir->value_type(args[INDICES].value)->rank;
-    if (x->shape[0] > MOST_ROWS || x->shape[1] > MOST_ROWS)
+    if (known_count(x, 0) < 0)
         return TN_UNSUPPORTED;
     tn_value *rows;
     tn_value *starts;
-    TN_TRY(add_range(batch, x->shape[1], 1, &rows));
+    TN_TRY(add_range(batch, x->shape[1], &rows));
     TN_TRY(tn_batch_apply(batch, "base.take", &rows, args[INDICES]));
-    TN_TRY(add_range(batch, x->shape[0], x->shape[1], &starts));
+    TN_TRY(add_range(batch, x->shape[0], &starts));
+    TN_TRY(tn_batch_apply(batch, "base.mul", &starts, tn_arg_int(x->shape[1])));
     TN_TRY(tn_batch_pad(batch, &starts, index_rank - 1));
     TN_TRY(tn_batch_apply(batch, "base.add", &rows, tn_arg_value(starts)));
+    args[INDICES].value = rows;
     memcpy(batch->room, x->shape + 1, (size_t)(x->rank - 1) * sizeof *x->shape);
     batch->room[0] *= x->shape[0];
-    TN_TRY(tn_batch_apply(batch, "base.reshape", &args[X].value,
-                          tn_arg_ints(batch->room, x->rank - 1)));
-    args[INDICES].value = rows;
-    args[TAKE_AXIS] = tn_arg_int(0);
-    return tn_batch_finish(batch);
+    return tn_batch_apply(batch, "base.reshape", &args[X].value,
+                          tn_arg_ints(batch->room, x->rank - 1));
 }
 
 static tn_status batch_take(tn_batch *batch)
@@ -335,8 +324,96 @@ static tn_status batch_take(tn_batch *batch)
                               tn_arg_ints((int64_t[]){x->shape[0], known_count(x, 1)}, 2)));
     }
     if (batch->mapped[INDICES])
-        return axis == 0 ? take_own_rows(batch) : TN_UNSUPPORTED;
-    args[TAKE_AXIS] = tn_arg_int(axis + 1);
+        TN_TRY(axis == 0 ? pool_rows(batch) : TN_UNSUPPORTED);
+    args[TAKE_AXIS] = tn_arg_int(batch->mapped[INDICES] ? 0 : axis + 1);
+    return tn_batch_finish(batch);
+}
+
+/* scatter and update_slice, whose updates broadcast to a part of x */
+
+enum { SCATTERED = 2, SCATTER_AXIS };
+enum { INSERTED = 1, SLICED_AXES, DROPPED_AXES = 6 };
+
+/* Gives x an axis of items if it lacks one, and lines up that of the updates with it. */
+static tn_status batch_update(tn_batch *batch, int32_t updates, int32_t part_rank)
+{
+    const tn_view *x = operand_type(batch->ir, batch->node, X);
+    if (!batch->mapped[X]) {
+        if (known_count(x, 0) < 0)
+            return TN_UNSUPPORTED;
+        batch->room[0] = batch->extent;
+        memcpy(batch->room + 1, x->shape, (size_t)x->rank * sizeof *x->shape);
+        TN_TRY(tn_batch_apply(batch, "base.broadcast_to", &batch->args[X].value,
+                              tn_arg_ints(batch->room, x->rank + 1)));
+    }
+    int32_t missing = part_rank - operand_type(batch->ir, batch->node, updates)->rank;
+    return tn_batch_pad(batch, &batch->args[updates].value, batch->mapped[updates] ? missing : 0);
+}
+
+static int32_t scattered_rank(const tn_ir *ir, const tn_node *node)
+{
+    return operand_type(ir, node, X)->rank - 1 + operand_type(ir, node, INDICES)->rank;
+}
+
+static tn_status split_scatter(tn_split *split)
+{
+    tn_arg *axis = &split->args[SCATTER_AXIS];
+    axis->i = base_axis_index(axis->i, operand_type(split->ir, split->node, X)->rank) - 1;
+    split->mapped[X] = true;
+    split->mapped[SCATTERED] = operand_type(split->ir, split->node, SCATTERED)->rank ==
+                               scattered_rank(split->ir, split->node);
+    return axis->i < 0 ? TN_UNSUPPORTED : TN_OK;
+}
+
+static tn_status batch_scatter(tn_batch *batch)
+{
+    tn_arg *axis = &batch->args[SCATTER_AXIS];
+    axis->i = base_axis_index(axis->i, operand_type(batch->ir, batch->node, X)->rank);
+    if (batch->mapped[INDICES] && axis->i > 0)
+        return TN_UNSUPPORTED;
+    TN_TRY(batch_update(batch, SCATTERED, scattered_rank(batch->ir, batch->node)));
+    if (!batch->mapped[INDICES]) {
+        axis->i++;
+        return tn_batch_finish(batch);
+    }
+    const tn_view *x = batch->ir->value_type(batch->args[X].value);
+    TN_TRY(pool_rows(batch));
+    TN_TRY(tn_batch_finish(batch));
+    return tn_batch_apply(batch, "base.reshape", batch->results, tn_arg_ints(x->shape, x->rank));
+}
+
+/* Adds `change` to each axis of the slice. False if one then has no place. */
+static bool shift_slice(tn_arg *args, int32_t rank, int32_t change, int64_t *room)
+{
+    tn_arg *lists[] = {&args[SLICED_AXES], &args[DROPPED_AXES]};
+    for (int32_t which = 0; which < 2; which++, room += TN_MAX_RANK) {
+        for (int32_t i = 0; i < lists[which]->count; i++) {
+            room[i] = base_axis_index(lists[which]->ints[i], rank) + change;
+            if (room[i] < 0)
+                return false;
+        }
+        lists[which]->ints = room;
+    }
+    return true;
+}
+
+static tn_status split_update_slice(tn_split *split)
+{
+    int32_t rank = operand_type(split->ir, split->node, X)->rank;
+    split->mapped[X] = true;
+    split->mapped[INSERTED] = operand_type(split->ir, split->node, INSERTED)->rank ==
+                              rank - split->args[DROPPED_AXES].count;
+    return rank > 0 && shift_slice(split->args, rank, -1, split->room) ? TN_OK : TN_UNSUPPORTED;
+}
+
+static tn_status batch_update_slice(tn_batch *batch)
+{
+    int32_t rank = operand_type(batch->ir, batch->node, X)->rank;
+    for (int32_t i = INSERTED + 1; batch->ir->node_value(batch->node, i); i++)
+        if (batch->mapped[i])
+            return TN_UNSUPPORTED;
+    TN_TRY(batch_update(batch, INSERTED, rank - batch->args[DROPPED_AXES].count));
+    shift_slice(batch->args, rank, 1, batch->room);
     return tn_batch_finish(batch);
 }
 
@@ -352,21 +429,32 @@ void base_add_axes(tn_registrar *registrar)
         const char *op;
         tn_axes axes;
     } all[] = {
+        {"base.argmax", AXES(.along = "axis")},
+        {"base.argmin", AXES(.along = "axis")},
+        {"base.argsort", AXES(.along = "axis")},
         {"base.broadcast_to", AXES(.batch = batch_broadcast_to)},
         {"base.chain", AXES(.batch = batch_chain)},
         {"base.concat", AXES(.along = "axis")},
+        {"base.cumprod", AXES(.along = "axis")},
+        {"base.cumsum", AXES(.along = "axis")},
         {"base.diagonal", AXES(.along = "axis1 axis2")},
         {"base.expand_dims", AXES(.along = "axis")},
         {"base.logsumexp", AXES(.flags = TN_AXES_COMBINES, REDUCTION)},
         {"base.matmul", AXES(.split = split_matmul, .batch = batch_matmul)},
         {"base.max", AXES(.flags = TN_AXES_COMBINES, REDUCTION)},
         {"base.mean", AXES(REDUCTION)},
+        {"base.min", AXES(.flags = TN_AXES_COMBINES, REDUCTION)},
+        {"base.prod", AXES(.flags = TN_AXES_COMBINES, REDUCTION)},
         {"base.reshape", AXES(.split = split_reshape, .batch = batch_shape)},
+        {"base.scatter", AXES(.split = split_scatter, .batch = batch_scatter)},
         {"base.slice", AXES(.along = "axes drop_axes")},
+        {"base.sort", AXES(.along = "axis")},
         {"base.stack", AXES(.along = "axis")},
         {"base.sum", AXES(.flags = TN_AXES_COMBINES, REDUCTION)},
         {"base.take", AXES(.flags = TN_AXES_PICKS, .split = split_take, .batch = batch_take)},
+        {"base.take_along_axis", AXES(.along = "axis")},
         {"base.transpose", AXES(.split = split_transpose, .batch = batch_transpose)},
+        {"base.update_slice", AXES(.split = split_update_slice, .batch = batch_update_slice)},
     };
     for (size_t i = 0; i < sizeof all / sizeof all[0]; i++)
         TN_ADD_AXES(registrar, all[i].op, &all[i].axes);

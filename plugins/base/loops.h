@@ -115,8 +115,81 @@ typedef struct base_reducer {
 
 typedef struct base_reduce_loops {
     base_reducer sum[SLOT_COUNT];
+    base_reducer prod[SLOT_COUNT];
     base_reducer max[SLOT_COUNT];
+    base_reducer min[SLOT_COUNT];
 } base_reduce_loops;
+
+/** Some loops take lines, as the rows of a plane that is not empty. Either each is dense, or at
+ * most this many lie side by side, with a row stride of 1. */
+enum { LINE_BLOCK = 512 };
+
+/** `out` is laid out as the lines are, and may be them. If they continue others, their totals so
+ * far are in the column before it. */
+typedef void (*base_running_fn)(void *out, const base_plane *lines, bool continues);
+
+/** Updates the first `width` elements of `count` rows. Strides are in elements. */
+typedef struct base_scatter {
+    void *out;
+    int64_t size; /**< Its rows. */
+    int64_t stride;
+    int64_t width;
+    const int64_t *indices; /**< In range, from either end. */
+    int64_t count;
+    const void *updates;
+    int64_t update_stride;
+} base_scatter;
+
+typedef void (*base_scatter_fn)(const base_scatter *scatter);
+
+typedef struct base_running_loops {
+    base_running_fn cumsum[SLOT_COUNT];
+    base_running_fn cumprod[SLOT_COUNT];
+    base_scatter_fn set_at[SLOT_COUNT];
+    base_scatter_fn add_at[SLOT_COUNT];
+    int64_t (*count_true)(const uint8_t *x, int32_t count);
+    /** Writes the indices of the true elements in a range, and returns their number. */
+    int64_t (*list_true)(int64_t *out, const uint8_t *x, int64_t begin, int64_t end);
+} base_running_loops;
+
+/** The loops that rest on the order of one dtype. Its keys are signed, of 4 bytes or else 8. */
+typedef struct base_order {
+    void (*find_extremes)(int64_t *places, const base_plane *lines, bool least);
+    /** Returns whether a number was -0, whose key is that of 0. */
+    bool (*to_keys)(void *keys, const void *x, int64_t count, int64_t stride, bool descending);
+    void (*from_keys)(void *out, const void *keys, int64_t count, int64_t stride, bool descending);
+    /** Gives the zeros of `sorted`, which has some, the signs of those in `x`. */
+    void (*restore_zeros)(void *sorted, const void *x, int64_t count, int64_t stride);
+    void (*search)(int64_t *out, const void *sorted, int64_t size, const void *values,
+                   int64_t count, bool right);
+} base_order;
+
+/** A pass of a merge over a `span` of vectors, of which the first `count` exist. It compares them
+ * in `step` groups, and leaves each run of `step` vectors to be merged by itself. */
+typedef struct base_exchange {
+    int64_t count;
+    int64_t span;
+    int64_t step;
+    bool mirrors; /**< It is the first, and so finds two sorted halves. */
+} base_exchange;
+
+enum { NETWORK_RADIX = 8 }; /**< The most vectors in a group. */
+
+/** Sorts whole vectors of keys in place. */
+typedef struct base_network {
+    int64_t lanes;
+    void (*sort)(void *keys, int64_t count);
+    /** Does every pass that is left of a merge over `span`, which is more than the radix. */
+    void (*settle)(void *keys, int64_t count, int64_t span, bool mirrors);
+    /** Does some groups of one pass. */
+    void (*exchange)(void *keys, const base_exchange *pass, int64_t begin, int64_t end);
+} base_network;
+
+typedef struct base_order_loops {
+    base_order of[SLOT_COUNT];
+    base_network narrow;
+    base_network wide;
+} base_order_loops;
 
 /** `count` products c = a b, of sizes [m, k] and [k, n], none of them 0. Strides are in elements,
  * and a step goes from one product to the next. The results are adjacent and dense. */
@@ -203,6 +276,8 @@ typedef struct base_loops {
     const base_cast_loops *casts;
     const base_gather_loops *gather;
     const base_reduce_loops *reduce;
+    const base_running_loops *running;
+    const base_order_loops *order;
     const base_matmul_loops *matmul;
     const base_random_loops *random;
     const base_triangle_loops *triangle;
@@ -238,6 +313,25 @@ static inline int64_t base_max(int64_t a, int64_t b)
 static inline int64_t base_parts(int64_t a, int64_t b)
 {
     return (a + b - 1) / b;
+}
+
+/** Of a number that is not 0. */
+static inline uint32_t base_floor_log2(uint64_t number)
+{
+    return 63U - (uint32_t)__builtin_clzll(number);
+}
+
+/** The pass over a `span`, a power of 2, that leaves the largest power of the radix. */
+static inline base_exchange base_plan_exchange(int64_t count, int64_t span, bool mirrors)
+{
+    uint64_t step = UINT64_C(1) << (base_floor_log2((uint64_t)span - 1) / 3 * 3);
+    return (base_exchange){count, span, (int64_t)step, mirrors};
+}
+
+/** Makes an index that counts from the end count from the start. */
+static inline int64_t base_wrap(int64_t index, int64_t size)
+{
+    return index + (index < 0 ? size : 0);
 }
 
 #endif

@@ -265,6 +265,39 @@ base_map base_map_cast(const base_loops *loops, tn_dtype from, tn_dtype to)
                       .loop = base_cast_loop(loops, between, to)};
 }
 
+tn_status base_cast(tn_call *call, const tn_view *to, const tn_view *from)
+{
+    base_map cast = base_map_cast(call->data, from->dtype, to->dtype);
+    return base_map_run(call, &cast, to, from, 1);
+}
+
+tn_view base_allocate_dense(tn_call *call, const tn_view *like, tn_dtype dtype, int64_t *strides)
+{
+    for (int32_t i = 0; i < like->rank; i++)
+        strides[i] = base_size_product(like->shape, i + 1, like->rank);
+    void *data = tn_workspace(call, tn_view_count(like) * tn_dtype_size(dtype));
+    return (tn_view){data, like->device, like->rank, dtype, like->shape, strides, 0};
+}
+
+tn_status base_make_dense(tn_call *call, tn_view *view, tn_dtype dtype, int64_t *strides)
+{
+    if (view->dtype == dtype && tn_view_is_dense(view))
+        return TN_OK;
+    tn_view given = *view;
+    *view = base_allocate_dense(call, &given, dtype, strides);
+    if (!view->data)
+        return TN_OUT_OF_MEMORY;
+    return given.dtype == dtype ? tn_copy(call, view, &given) : base_cast(call, view, &given);
+}
+
+tn_status base_widen(tn_call *call, tn_view *view)
+{
+    tn_view given = *view;
+    view->dtype = TN_F32;
+    view->data = tn_workspace(call, tn_view_count(view) * tn_dtype_size(TN_F32));
+    return view->data ? base_cast(call, view, &given) : TN_OUT_OF_MEMORY;
+}
+
 typedef struct filling {
     const base_loops *loops;
     char *out;

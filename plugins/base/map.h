@@ -21,6 +21,20 @@ tn_status base_map_run(tn_call *call, const base_map *map, const tn_view *out, c
 /** The map that converts between two dtypes. */
 base_map base_map_cast(const base_loops *loops, tn_dtype from, tn_dtype to);
 
+/** Fills the dense `to`, which is not empty, from a view of its shape and of any dtype. */
+tn_status base_cast(tn_call *call, const tn_view *to, const tn_view *from);
+
+/** Describes a dense tensor of the shape of `like` in the workspace. Its data is NULL on failure.
+ */
+tn_view base_allocate_dense(tn_call *call, const tn_view *like, tn_dtype dtype, int64_t *strides);
+
+/** Unless `*view`, which is not empty, is dense and has `dtype`, replaces it by such a copy in the
+ * workspace, whose strides go in `strides`. */
+tn_status base_make_dense(tn_call *call, tn_view *view, tn_dtype dtype, int64_t *strides);
+
+/** Replaces a dense view of halves, which is not empty, by a copy in f32 in the workspace. */
+tn_status base_widen(tn_call *call, tn_view *view);
+
 /** Sets every element of the dense `out` to `element`, which has dtype `from`. */
 tn_status base_fill(tn_call *call, const tn_view *out, tn_dtype from, const void *element);
 

@@ -42,6 +42,11 @@ static tn_status load(tn_registrar *registrar)
     add_ops(registrar, base_view_ops);
     add_ops(registrar, base_join_ops);
     add_ops(registrar, base_take_ops);
+    add_ops(registrar, base_take_along_ops);
+    add_ops(registrar, base_update_ops);
+    add_ops(registrar, base_cumulative_ops);
+    add_ops(registrar, base_search_ops);
+    add_ops(registrar, base_sort_ops);
     add_ops(registrar, base_triangle_ops);
     add_ops(registrar, base_matmul_ops);
     add_ops(registrar, base_random_ops);

@@ -273,7 +273,11 @@ static tn_status reduce_block(const reducing *job, int64_t index, char *scratch)
         clear_infinities(job, shifts, work.width);
         work.shifts = shifts;
     }
-    if (job->kind != REDUCE_MAX)
+    if (job->kind == REDUCE_MIN)
+        work.reducer = &reducers->min[slot];
+    else if (job->kind == REDUCE_PROD)
+        work.reducer = &reducers->prod[slot];
+    else if (job->kind != REDUCE_MAX)
         work.reducer = &reducers->sum[slot];
     tn_status status = run_pass(&work, totals, scratch);
     if (!status && work.shifts)
@@ -334,7 +338,7 @@ static void plan_tiles(reducing *job)
         job->by_rows = llabs(reduced.strides[IN]) < llabs(kept.strides[IN]);
 
     bool buffered = job->convert || job->kind == REDUCE_LOGSUMEXP || kept.strides[IN] != 1;
-    bool exact = job->kind == REDUCE_MAX || tn_dtype_is_integer(job->dtype);
+    bool exact = base_is_extreme(job->kind) || tn_dtype_is_integer(job->dtype);
     if (job->by_rows && exact && !job->convert && reduced.strides[IN] == 1) {
         /* Nothing rounds and nothing is buffered, so only the threads have a use for tiles. */
         int64_t grain = GRAIN_BYTES / job->size;

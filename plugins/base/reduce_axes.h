@@ -7,9 +7,16 @@
 typedef enum base_reduction {
     REDUCE_SUM,
     REDUCE_MEAN,
+    REDUCE_PROD,
     REDUCE_MAX,
+    REDUCE_MIN,
     REDUCE_LOGSUMEXP
 } base_reduction;
+
+static inline bool base_is_extreme(base_reduction kind)
+{
+    return kind == REDUCE_MAX || kind == REDUCE_MIN;
+}
 
 /** Reduces the call's input, which is not empty, over the axes in the mask, into its output.
  *

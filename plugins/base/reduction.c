@@ -17,9 +17,9 @@ static tn_status find_reduced_axes(tn_call *call, uint64_t *out_mask)
 
 static tn_dtype result_dtype(base_reduction kind, tn_dtype dtype)
 {
-    if (kind == REDUCE_MAX || (dtype != TN_BOOL && !tn_dtype_is_integer(dtype)))
+    if (base_is_extreme(kind) || (dtype != TN_BOOL && !tn_dtype_is_integer(dtype)))
         return dtype;
-    if (kind != REDUCE_SUM)
+    if (kind != REDUCE_SUM && kind != REDUCE_PROD)
         return TN_F64;
     return tn_dtype_is_unsigned(dtype) ? TN_U64 : TN_I64;
 }
@@ -51,8 +51,9 @@ static tn_status infer(tn_call *call, base_reduction kind)
     for (int32_t i = 0; i < x->rank; i++) {
         if (!base_has_axis(reduced, i))
             shape[rank++] = x->shape[i];
-        else if (kind == REDUCE_MAX && x->shape[i] == 0)
-            return tn_fail(call, TN_INVALID, "axis %d is empty, and so has no maximum", i);
+        else if (base_is_extreme(kind) && x->shape[i] == 0)
+            return tn_fail(call, TN_INVALID, "axis %d is empty, and so has no %s", i,
+                           kind == REDUCE_MAX ? "maximum" : "minimum");
         else if (call->attrs[KEEPDIM].i)
             shape[rank++] = 1;
     }
@@ -61,8 +62,10 @@ static tn_status infer(tn_call *call, base_reduction kind)
 
 static tn_status run(tn_call *call, base_reduction kind)
 {
-    static const double of_nothing[][2] = {
-        [REDUCE_SUM] = {0, 0}, [REDUCE_MEAN] = {NAN, NAN}, [REDUCE_LOGSUMEXP] = {-INFINITY, 0}};
+    static const double of_nothing[][2] = {[REDUCE_SUM] = {0, 0},
+                                           [REDUCE_PROD] = {1, 0},
+                                           [REDUCE_MEAN] = {NAN, NAN},
+                                           [REDUCE_LOGSUMEXP] = {-INFINITY, 0}};
     if (tn_view_count(&call->inputs[0]) == 0)
         return base_fill(call, call->outputs, TN_C128, of_nothing[kind]);
     uint64_t reduced;
@@ -82,7 +85,9 @@ static tn_status run(tn_call *call, base_reduction kind)
 
 CALLBACKS(sum, REDUCE_SUM)
 CALLBACKS(mean, REDUCE_MEAN)
+CALLBACKS(prod, REDUCE_PROD)
 CALLBACKS(max, REDUCE_MAX)
+CALLBACKS(min, REDUCE_MIN)
 CALLBACKS(logsumexp, REDUCE_LOGSUMEXP)
 
 static tn_status sample_reduction(tn_sample *sample)
@@ -102,9 +107,12 @@ static tn_status sample_reduction(tn_sample *sample)
 const base_op base_reduction_ops[] = {
     {REDUCTION(sum, ""),
      .doc = "The sum" OVER_AXES " Unsigned integers give u64; other integers and bool give i64."},
+    {REDUCTION(prod, ""), .doc = "The product" OVER_AXES " Its dtype is that of `sum`."},
     {REDUCTION(mean, ""), .doc = "The mean" OVER_AXES " Integers and bool give f64."},
     {REDUCTION(max, " where T in (" ORDERED ")"),
      .doc = "The maximum" OVER_AXES " It is NaN if any element is."},
+    {REDUCTION(min, " where T in (" ORDERED ")"),
+     .doc = "The minimum" OVER_AXES " It is NaN if any element is."},
     {REDUCTION(logsumexp, " where T in (" ORDERED ")"),
      .doc = "log(sum(exp(x))), without overflow," OVER_AXES " Integers and bool give f64."},
     {0},

@@ -2,26 +2,35 @@
 #include "base.h"
 #include "map.h"
 #include "space.h"
+#include "views.h"
 
-static tn_status infer_take(tn_call *call)
+tn_status base_taken_shape(tn_call *call, tn_view *out)
 {
     const tn_view *x = &call->inputs[0];
     const tn_view *indices = &call->inputs[1];
-    if (call->attrs[0].kind == TN_ARG_NONE)
-        return tn_set_result(call, 0, x->dtype, indices->rank, indices->shape);
     int64_t axis = call->attrs[0].i;
     if (base_resolve_axis(call, &axis, x->rank) ||
         base_check_rank(call, x->rank - 1 + indices->rank))
         return TN_INVALID;
-    int64_t shape[TN_MAX_RANK];
-    int32_t rank = 0;
+    out->rank = 0;
     for (int32_t i = 0; i < x->rank; i++) {
         if (i != axis)
-            shape[rank++] = x->shape[i];
+            out->shape[out->rank++] = x->shape[i];
         for (int32_t j = 0; i == axis && j < indices->rank; j++)
-            shape[rank++] = indices->shape[j];
+            out->shape[out->rank++] = indices->shape[j];
     }
-    return tn_set_result(call, 0, x->dtype, rank, shape);
+    return TN_OK;
+}
+
+static tn_status infer_take(tn_call *call)
+{
+    int64_t shape[TN_MAX_RANK];
+    tn_view taken = {.shape = shape};
+    if (call->attrs[0].kind == TN_ARG_NONE)
+        taken = call->inputs[1];
+    else if (base_taken_shape(call, &taken))
+        return TN_INVALID;
+    return tn_set_result(call, 0, call->inputs[0].dtype, taken.rank, taken.shape);
 }
 
 /* x is [outer, size, bytes], and the result is [outer, count, bytes]. */
@@ -136,15 +145,6 @@ static bool find_step(const tn_view *x, int32_t begin, int32_t end, int64_t *out
     return space.rank <= 1;
 }
 
-/* Describes a dense tensor of the shape of `like` in the workspace. Its data is NULL on failure. */
-static tn_view allocate_dense(tn_call *call, const tn_view *like, tn_dtype dtype, int64_t *strides)
-{
-    for (int32_t i = 0; i < like->rank; i++)
-        strides[i] = base_size_product(like->shape, i + 1, like->rank);
-    void *data = tn_workspace(call, tn_view_count(like) * tn_dtype_size(dtype));
-    return (tn_view){data, like->device, like->rank, dtype, like->shape, strides, 0};
-}
-
 /* x is read where it lies if its axes merge into three, with the last one dense. */
 static tn_status find_source(taking *job, int32_t axis, int32_t after)
 {
@@ -154,7 +154,7 @@ static tn_status find_source(taking *job, int32_t axis, int32_t after)
         find_step(x, after, x->rank, &inner_step) && inner_step == tn_dtype_size(x->dtype))
         return TN_OK;
     int64_t strides[TN_MAX_RANK];
-    tn_view dense = allocate_dense(job->call, x, x->dtype, strides);
+    tn_view dense = base_allocate_dense(job->call, x, x->dtype, strides);
     job->x = dense.data;
     job->step = job->bytes;
     job->outer_step = job->size * job->bytes;
@@ -163,15 +163,12 @@ static tn_status find_source(taking *job, int32_t axis, int32_t after)
 
 static tn_status find_indices(taking *job)
 {
-    const tn_view *indices = &job->call->inputs[1];
-    job->indices = indices->data;
-    if (tn_dtype_size(indices->dtype) == 8 && tn_view_is_dense(indices))
-        return TN_OK;
+    tn_view indices = job->call->inputs[1];
     int64_t strides[TN_MAX_RANK];
-    tn_view wide = allocate_dense(job->call, indices, TN_I64, strides);
-    job->indices = wide.data;
-    base_map cast = base_map_cast(job->call->data, indices->dtype, TN_I64);
-    return wide.data ? base_map_run(job->call, &cast, &wide, indices, 1) : TN_OUT_OF_MEMORY;
+    TN_TRY(
+        base_make_dense(job->call, &indices, indices.dtype == TN_U64 ? TN_U64 : TN_I64, strides));
+    job->indices = indices.data;
+    return TN_OK;
 }
 
 static tn_status run_take(tn_call *call)
@@ -202,12 +199,7 @@ static tn_status run_take(tn_call *call)
 static tn_status sample_take(tn_sample *sample)
 {
     int64_t count = base_sample_size(sample, 0, 50);
-    const tn_view *indices = sample->set_operand(sample, 1, TN_I64, 1, &count);
-    if (!indices)
-        return TN_OUT_OF_MEMORY;
-    for (int64_t i = 0; i < count; i++)
-        ((int64_t *)indices->data)[i] = i * 7 % 10 - 5;
-    if (!SAMPLE_OPERAND(sample, 0, 5, 6, 7))
+    if (base_sample_indices(sample, 1, &count) || !SAMPLE_OPERAND(sample, 0, 5, 6, 7))
         return TN_OUT_OF_MEMORY;
     return sample->set_attr(sample, 2, tn_arg_int(base_sample_size(sample, 1, 3) - 1));
 }

@@ -2,18 +2,13 @@
  *
  * Most are one function that describes the result. Infermeta takes the shape from that; the view
  * callback, which alone has the operand's strides, takes the rest. */
+#include "views.h"
+
 #include "base.h"
 
-typedef struct layout {
-    int32_t rank;
-    int64_t shape[TN_MAX_RANK];
-    int64_t strides[TN_MAX_RANK];
-    int64_t offset;
-} layout;
+typedef tn_status (*describe_fn)(tn_call *call, const tn_view *x, base_layout *out);
 
-typedef tn_status (*describe_fn)(tn_call *call, const tn_view *x, layout *out);
-
-static void append(layout *out, int64_t size, int64_t stride)
+static void append(base_layout *out, int64_t size, int64_t stride)
 {
     out->shape[out->rank] = size;
     out->strides[out->rank++] = stride;
@@ -24,7 +19,7 @@ static tn_status infer_with(tn_call *call, describe_fn describe)
     static int64_t no_strides[TN_MAX_RANK];
     tn_view x = call->inputs[0];
     x.strides = no_strides;
-    layout out;
+    base_layout out;
     out.rank = 0;
     out.offset = 0;
     tn_status status = describe(call, &x, &out);
@@ -33,7 +28,7 @@ static tn_status infer_with(tn_call *call, describe_fn describe)
 
 static tn_status view_with(tn_call *call, describe_fn describe, int64_t *strides, int64_t *offset)
 {
-    layout out;
+    base_layout out;
     out.rank = 0;
     out.offset = 0;
     tn_status status = describe(call, &call->inputs[0], &out);
@@ -43,17 +38,17 @@ static tn_status view_with(tn_call *call, describe_fn describe, int64_t *strides
     return status;
 }
 
-#define CALLBACKS(op)                                                                              \
+#define CALLBACKS(op, describe)                                                                    \
     static tn_status infer_##op(tn_call *call)                                                     \
     {                                                                                              \
-        return infer_with(call, describe_##op);                                                    \
+        return infer_with(call, describe);                                                         \
     }                                                                                              \
     static tn_status view_##op(tn_call *call, int64_t *strides, int64_t *offset)                   \
     {                                                                                              \
-        return view_with(call, describe_##op, strides, offset);                                    \
+        return view_with(call, describe, strides, offset);                                         \
     }
 
-static tn_status describe_transpose(tn_call *call, const tn_view *x, layout *out)
+static tn_status describe_transpose(tn_call *call, const tn_view *x, base_layout *out)
 {
     const tn_arg *axes = &call->attrs[0];
     bool given = axes->kind != TN_ARG_NONE;
@@ -70,7 +65,7 @@ static tn_status describe_transpose(tn_call *call, const tn_view *x, layout *out
     return TN_OK;
 }
 
-static tn_status describe_expand_dims(tn_call *call, const tn_view *x, layout *out)
+static tn_status describe_expand_dims(tn_call *call, const tn_view *x, base_layout *out)
 {
     int64_t rank = (int64_t)x->rank + call->attrs[0].count;
     uint64_t added;
@@ -87,7 +82,7 @@ static tn_status describe_expand_dims(tn_call *call, const tn_view *x, layout *o
     return TN_OK;
 }
 
-static tn_status describe_diagonal(tn_call *call, const tn_view *x, layout *out)
+static tn_status describe_diagonal(tn_call *call, const tn_view *x, base_layout *out)
 {
     int64_t offset = call->attrs[0].i;
     tn_arg axes = tn_arg_ints((int64_t[]){call->attrs[1].i, call->attrs[2].i}, 2);
@@ -147,7 +142,8 @@ static int64_t clamp_bound(int64_t bound, int64_t size, int64_t step)
 }
 
 /* Applies entry `entry` of the slice's lists to `axis` of `view`. */
-static tn_status slice_axis(tn_call *call, int32_t entry, int32_t axis, bool drop, layout *view)
+static tn_status slice_axis(tn_call *call, int32_t entry, int32_t axis, bool drop,
+                            base_layout *view)
 {
     const tn_arg *attrs = call->attrs;
     int64_t size = view->shape[axis];
@@ -174,7 +170,7 @@ static tn_status slice_axis(tn_call *call, int32_t entry, int32_t axis, bool dro
     return TN_OK;
 }
 
-static tn_status describe_slice(tn_call *call, const tn_view *x, layout *out)
+tn_status base_describe_slice(tn_call *call, const tn_view *x, base_layout *out)
 {
     uint64_t dropped;
     if (check_slice(call, &dropped))
@@ -195,7 +191,7 @@ static tn_status describe_slice(tn_call *call, const tn_view *x, layout *out)
     return TN_OK;
 }
 
-static tn_status describe_broadcast_to(tn_call *call, const tn_view *x, layout *out)
+static tn_status describe_broadcast_to(tn_call *call, const tn_view *x, base_layout *out)
 {
     const tn_arg *shape = &call->attrs[0];
     if (base_check_rank(call, shape->count))
@@ -218,11 +214,11 @@ static tn_status describe_broadcast_to(tn_call *call, const tn_view *x, layout *
                    shape->kind == TN_ARG_INTS ? base_ints_text(shape).text : "'shape'");
 }
 
-CALLBACKS(broadcast_to)
-CALLBACKS(transpose)
-CALLBACKS(expand_dims)
-CALLBACKS(diagonal)
-CALLBACKS(slice)
+CALLBACKS(broadcast_to, describe_broadcast_to)
+CALLBACKS(transpose, describe_transpose)
+CALLBACKS(expand_dims, describe_expand_dims)
+CALLBACKS(diagonal, describe_diagonal)
+CALLBACKS(slice, base_describe_slice)
 
 /* The product of the known sizes, or INT64_MAX if that overflows. Counts the others. */
 static int64_t known_product(const int64_t *sizes, int32_t count, int32_t *out_unknown)

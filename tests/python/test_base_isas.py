@@ -16,7 +16,16 @@ WIDER = {"generic": "avx2", "avx2": "avx512f"}
 def test_a_narrower_instruction_set_passes(isa):
     if WIDER[isa] not in Path("/proc/cpuinfo").read_text().split():
         pytest.skip(f"this CPU has nothing wider than {isa}")
-    topics = ("elementwise", "reduction", "shapes", "matmul", "random")
+    topics = (
+        "elementwise",
+        "functions",
+        "reduction",
+        "lines",
+        "updates",
+        "shapes",
+        "matmul",
+        "random",
+    )
     files = [str(HERE.with_name(f"test_base_{topic}.py")) for topic in topics]
     large = HERE.with_name("test_large_calls.py")
     files += [

@@ -35,15 +35,27 @@ def test_sums_and_means_agree_with_numpy(name):
         assert_close(getattr(tenon, name)(x, *ours), expected, 64, x, scale=scale)
 
 
-def test_max_agrees_with_numpy():
-    for x, ours, theirs in trials("max", ORDERED):
+@pytest.mark.parametrize("name", ["max", "min"])
+def test_an_extreme_agrees_with_numpy(name):
+    for x, ours, theirs in trials(name, ORDERED):
         try:
-            expected = np.max(x, **theirs)
+            expected = getattr(np, name)(x, **theirs)
         except ValueError:
-            with pytest.raises(ValueError, match="is empty, and so has no maximum"):
-                tenon.max(x, *ours)
+            with pytest.raises(ValueError, match=f"is empty, and so has no {name}imum"):
+                getattr(tenon, name)(x, *ours)
         else:
-            assert_same(tenon.max(x, *ours), expected, x)
+            assert_same(getattr(tenon, name)(x, *ours), expected, x)
+
+
+def test_a_product_agrees_with_numpy():
+    for x, ours, theirs in trials("prod", DTYPES):
+        if x.dtype.kind in "fc":
+            x = np.asarray(np.sign(x) * (1 + np.abs(x) / 8192), x.dtype)  # Nothing overflows.
+            expected = np.prod(widened(x), **theirs).astype(x.dtype)
+        else:
+            x = x if x.dtype == bool else np.asarray(x | 1)  # Nothing wraps around to 0.
+            expected = np.prod(x, **theirs)
+        assert_close(tenon.prod(x, *ours), expected, 1 if x.dtype == "float16" else x.size, x)
 
 
 def test_max_finds_a_lone_true_in_any_place():
@@ -86,7 +98,7 @@ def test_logsumexp_takes_infinities_and_large_numbers(dtype):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
-@pytest.mark.parametrize("name", ["sum", "max", "logsumexp"])
+@pytest.mark.parametrize("name", ["sum", "prod", "max", "min", "logsumexp"])
 def test_a_nan_in_any_place_reaches_the_result(name, dtype):
     op = getattr(tenon, name)
     for size in (2, 3, 7, 8, 21, 77):

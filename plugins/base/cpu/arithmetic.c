@@ -137,8 +137,6 @@ TN_INLINE void multiply_vector_c128(c128 *out, const c128 *x, const c128 *y)
 COMPLEX_LOOPS(c64, f32, fabsf)
 COMPLEX_LOOPS(c128, f64, fabs)
 
-#define NUMBER_ENTRIES(name) INTEGER_ENTRIES(name), FLOAT_ENTRIES(name), COMPLEX_ENTRIES(name)
-
 const base_arithmetic_loops FOR_ISA(base_arithmetic) = {
     .and_bytes = and_bytes,
     .add = {NUMBER_ENTRIES(add), [SLOT(TN_BOOL)] = add_bool},

@@ -38,6 +38,9 @@ typedef struct c128 {
     f64 re, im;
 } c128;
 
+#define COMPLEX_TIMES(T, a, b)                                                                     \
+    ((T){(a).re * (b).re - (a).im * (b).im, (a).re * (b).im + (a).im * (b).re})
+
 extern const base_arithmetic_loops FOR_ISA(base_arithmetic);
 extern const base_function_loops FOR_ISA(base_functions);
 extern const base_elementary_loops FOR_ISA(base_elementary);
@@ -46,6 +49,8 @@ extern const base_division_loops FOR_ISA(base_division);
 extern const base_cast_loops FOR_ISA(base_casts);
 extern const base_gather_loops FOR_ISA(base_gather);
 extern const base_reduce_loops FOR_ISA(base_reduce);
+extern const base_running_loops FOR_ISA(base_running);
+extern const base_order_loops FOR_ISA(base_order);
 extern const base_matmul_loops FOR_ISA(base_matmul);
 extern const base_random_loops FOR_ISA(base_random);
 extern const base_triangle_loops FOR_ISA(base_triangle);

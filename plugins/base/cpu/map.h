@@ -82,5 +82,6 @@ TN_INLINE void set_c128(c128 *out, f64 real, f64 imaginary)
     [SLOT(TN_I64)] = name##_i64, [SLOT(TN_U64)] = name##_u64
 #define FLOAT_ENTRIES(name) [SLOT(TN_F32)] = name##_f32, [SLOT(TN_F64)] = name##_f64
 #define COMPLEX_ENTRIES(name) [SLOT(TN_C64)] = name##_c64, [SLOT(TN_C128)] = name##_c128
+#define NUMBER_ENTRIES(name) INTEGER_ENTRIES(name), FLOAT_ENTRIES(name), COMPLEX_ENTRIES(name)
 
 #endif

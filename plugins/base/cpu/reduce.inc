@@ -107,5 +107,4 @@ static void LOCAL(each_column)(void *result, const base_plane *plane)
 #undef LOCAL
 #undef Vector
 #undef LANES
-#undef NAME
 #undef T

@@ -20,4 +20,7 @@
 #define X86_INTEGERS __m128i
 #endif
 
+/** The same, for a name that is a macro. */
+#define X86_OF(name) X86(name)
+
 #endif
