@@ -283,6 +283,8 @@ def fori_loop(lower: Any, upper: Any, body: Callable[[Any, Any], Any], init: Any
 
         region = carry.trace(step)
         if stop is None:
+            if int(upper) - 1 > np.iinfo(counter.dtype).max:
+                bounds[1].refuse(f"is {upper}, which {counter.dtype} cannot count to", ValueError)
             count = max(int(upper) - int(lower), 0)
             operands = [*carry.first(), start, *scope.captured]
             return carry.last(ops.flow.scan(operands, region, len(carry) + 1, 0, count)[:-1])

@@ -98,6 +98,12 @@ def test_the_condition_and_the_body_close_over_different_values():
     check(run, 243.0, np.array(100.0), np.array(3.0))
 
 
+def test_a_counter_does_not_wrap_round():
+    assert fori_loop(np.uint8(250), 256, lambda i, _: i, 0) == 255
+    with pytest.raises(ValueError, match="'upper' is 257, which uint8 cannot count to"):
+        fori_loop(np.uint8(250), 257, lambda i, _: i, 0)
+
+
 @pytest.mark.parametrize(("lower", "upper"), [(0, 5), (2, 4), (-2, 1), (3, 3), (4, 1)])
 def test_fori_loop(lower, upper):
     xs = normal(5)

@@ -3,10 +3,10 @@ func.func @main(%x: tensor<?x4xf64>, %limit: tensor<f64>) {
   ^bb0(%row: tensor<4xf64>, %most: tensor<f64>):
     %twice = "base.add"(%most, %most)
     %zero = "base.constant"() {value = dense<0.0> : tensor<f64>}
-    %sum, %sums = "flow.scan"(%zero, %row) ({
+    %sum, %sums, %unused = "flow.scan"(%zero, %row) ({
     ^bb0(%carry: tensor<f64>, %item: tensor<f64>):
       %next = "base.add"(%carry, %item)
-      "tenon.yield"(%next, %next)
+      "tenon.yield"(%next, %next, %item)
     }) {carries = 1, scanned = 1, reverse = true}
     %grown, %steps = "flow.while"(%sum, %zero, %twice) ({
     ^bb0(%a: tensor<f64>, %n: tensor<f64>, %bound: tensor<f64>):
