@@ -116,7 +116,7 @@ TN_INLINE bool divide_small(u64 *out, const u64 *x, const u64 *y, bool is_signed
             T quotient = trunc##f(fabs##f(x[i] / y[i]));                                           \
             T rest = fma##f(-quotient, fabs##f(y[i]), fabs##f(x[i]));                              \
             rest = rest < 0 ? fma##f(1 - quotient, fabs##f(y[i]), fabs##f(x[i])) : rest;           \
-            doubts += (quotient >= WHOLE_##T) | (fabs##f(y[i]) == INFINITY) ? 1 : 0;               \
+            doubts += ((quotient >= WHOLE_##T) | (fabs##f(y[i]) == INFINITY)) ? 1 : 0;             \
             out[i] = finish_##T(x[i], y[i], copysign##f(rest, x[i]), part);                        \
         }                                                                                          \
         return doubts == 0;                                                                        \

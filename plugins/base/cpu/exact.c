@@ -75,7 +75,7 @@ NEXT_AFTER(f64, u64, i64, 0x7FF0000000000000)
 TN_INLINE f32 length_f32(f32 x, f32 y)
 {
     f32 length = (f32)sqrt((f64)x * x + (f64)y * y);
-    return (fabsf(x) == INFINITY) | (fabsf(y) == INFINITY) ? INFINITY : length;
+    return ((fabsf(x) == INFINITY) | (fabsf(y) == INFINITY)) ? INFINITY : length;
 }
 
 TN_INLINE f64 length_f64(f64 x, f64 y)
@@ -84,7 +84,7 @@ TN_INLINE f64 length_f64(f64 x, f64 y)
     f64 scale = larger > 0x1p400 ? 0x1p-600 : larger < 0x1p-400 ? 0x1p600 : 1;
     f64 undo = larger > 0x1p400 ? 0x1p600 : larger < 0x1p-400 ? 0x1p-600 : 1;
     f64 length = sqrt(x * scale * (x * scale) + y * scale * (y * scale)) * undo;
-    return (fabs(x) == INFINITY) | (fabs(y) == INFINITY) ? INFINITY : length;
+    return ((fabs(x) == INFINITY) | (fabs(y) == INFINITY)) ? INFINITY : length;
 }
 
 /* NOLINTBEGIN(misc-redundant-expression): only NaN differs from itself. */
@@ -99,8 +99,8 @@ TN_INLINE f64 length_f64(f64 x, f64 y)
     PREDICATE(isnan_##T, 1, T, x[i] != x[i])                                                       \
     PREDICATE(isinf_##T, 1, T, (x[i] == (T)INFINITY) | (x[i] == -(T)INFINITY))                     \
     PREDICATE(isfinite_##T, 1, T, x[i] - x[i] == 0)                                                \
-    BINARY(maximum_##T, T, T, (x[i] > y[i]) | (x[i] != x[i]) ? x[i] : y[i])                        \
-    BINARY(minimum_##T, T, T, (x[i] < y[i]) | (x[i] != x[i]) ? x[i] : y[i])                        \
+    BINARY(maximum_##T, T, T, ((x[i] > y[i]) | (x[i] != x[i])) ? x[i] : y[i])                      \
+    BINARY(minimum_##T, T, T, ((x[i] < y[i]) | (x[i] != x[i])) ? x[i] : y[i])                      \
     BINARY(copysign_##T, T, T, copysign##f(x[i], y[i]))                                            \
     BINARY(hypot_##T, T, T, length_##T(x[i], y[i]))
 
@@ -114,8 +114,8 @@ FLOAT_LOOPS(f64, i64, )
         Real length = length_##Real(re, im);                                                       \
         bool re_leads = (fabs##f(re) == INFINITY) & (fabs##f(im) != INFINITY);                     \
         bool im_leads = (fabs##f(im) == INFINITY) & (fabs##f(re) != INFINITY);                     \
-        Real cosine = (length == 0) | im_leads ? 0 : re / length;                                  \
-        Real sine = (length == 0) | re_leads ? 0 : im / length;                                    \
+        Real cosine = ((length == 0) | im_leads) ? 0 : re / length;                                \
+        Real sine = ((length == 0) | re_leads) ? 0 : im / length;                                  \
         set_##T(out, re_leads ? copysign##f(1, re) : cosine,                                       \
                 im_leads ? copysign##f(1, im) : sine);                                             \
     }                                                                                              \
