@@ -348,6 +348,8 @@ class Reads:
             return ()
         if is_followed(function.__globals__):
             return [self.adopt(vars(function))] if vars(function) else ()
+        if isinstance(registry := vars(function).get("registry"), types.MappingProxyType):
+            self._check(_dict_items, registry)  # That of `functools.singledispatch`.
         enclosed = (self.read(getattr, cell, _CELL) for cell in function.__closure__ or ())
         return filter(callable, enclosed)
 

@@ -501,3 +501,11 @@ def test_a_matrix_is_refused():
     ):
         with pytest.raises(TypeError, match=r"np\.matrix"):
             call()
+
+
+def test_a_later_registration_with_singledispatch_is_seen():
+    factor = functools.singledispatch(lambda _: 1.0)
+    scale = tenon.jit(lambda x: x * factor(3))
+    assert_array_equal(scale(X), X)
+    factor.register(int, lambda _: 2.0)
+    assert_array_equal(scale(X), 2 * X)
