@@ -14,6 +14,7 @@ typedef struct value_object {
 
 static PyTypeObject value_type;
 static PyObject *open_program; /* A ContextVar. */
+static _Thread_local bool are_disguised;
 
 tn_py_program *tn_py_open_program(void)
 {
@@ -111,6 +112,30 @@ static PyObject *value_become(PyObject *object, PyObject *other)
     Py_RETURN_NONE;
 }
 
+/* `isinstance` asks for this after the real type. */
+static PyObject *value_class(PyObject *self, void *Py_UNUSED(closure))
+{
+    if (!are_disguised)
+        return Py_NewRef(Py_TYPE(self));
+    are_disguised = false;
+    PyObject *program = (PyObject *)((value_object *)self)->program;
+    PyObject *apparent = PyObject_CallMethod(program, "_apparent_class", "O", self);
+    are_disguised = true;
+    return apparent;
+}
+
+static PyObject *disguise_values(PyObject *Py_UNUSED(module), PyObject *flag)
+{
+    are_disguised = flag == Py_True;
+    Py_RETURN_NONE;
+}
+
+static PyMethodDef functions[] = {
+    {"disguise_values", disguise_values, METH_O,
+     "Sets whether, on this thread, a Value's __class__ is that of what it stands for."},
+    {0},
+};
+
 static PyMethodDef value_methods[] = {
     {"_copy", value_copy, METH_NOARGS, "Another object that stands for the same value."},
     {"_become", value_become, METH_O, "Makes this object stand for the value of another."},
@@ -118,9 +143,10 @@ static PyMethodDef value_methods[] = {
 };
 
 static PyGetSetDef value_properties[] = {
+    {"__class__", value_class, NULL, NULL, NULL},
     {"_program", value_program, NULL, NULL, NULL},
     {"_id", value_identity, NULL, "The same for objects that stand for the same value.", NULL},
-    {"shape", value_shape, NULL, "None stands for a size that is not known yet.", NULL},
+    {"_shape", value_shape, NULL, "None stands for a size that is not known yet.", NULL},
     {"dtype", value_dtype, NULL, NULL, NULL},
     {"name", value_name, NULL, "An input's name; None for any other value.", NULL},
     {0},
@@ -424,6 +450,7 @@ bool tn_py_add_program(PyObject *module)
 {
     open_program = PyContextVar_New("tenon.Program", NULL);
     return PyModule_AddObjectRef(module, "open_program", open_program) == 0 &&
+           PyModule_AddFunctions(module, functions) == 0 &&
            PyModule_AddType(module, &tn_py_program_type) == 0 &&
            PyModule_AddType(module, &value_type) == 0;
 }

@@ -97,3 +97,7 @@ def refuse_no_axes(axis: object, subject: str = "") -> NoReturn:
         f"{subject}must not be {axis!r}, which is no axis to NumPy but every axis here; "
         "pass None for every axis"
     )
+
+
+def describe_refusal(use: str, advice: str) -> str:
+    return f"a Value has no elements until its program runs, so {use}; {advice}"

@@ -13,12 +13,18 @@ from collections.abc import Callable, Hashable
 from importlib.util import resolve_name
 from typing import Any
 
+import numpy as np
+
+from tenon import _core
+from tenon._adapting import Adapter, Doing, Retrace
 from tenon._bytecode import Instruction, instructions
-from tenon._places import Place, locate
+from tenon._places import Place, current_place, locate
 from tenon._reads import ABSENT, Reads, is_followed
 from tenon._shadow import LOCAL_FUNCTION, UNKNOWN, UNREPEATABLE, Among, Group, Operations
 
 _NULL = Among()  # What CPython puts beside a callee that is not a method.
+
+_FIRST_IN_PLACE = 13  # BINARY_OP's argument for `+=`. The other such operators follow it.
 
 # The beginnings of the names of instructions that look at nothing.
 _MOVES = (
@@ -41,6 +47,8 @@ class Follower:
         self.taken = taken
         self.frames: list[_Frame] = []
         self.places: list[Place] = []  # Where each op came from.
+        self.adapter = Adapter()
+        self.failure: tuple[BaseException, TypeError, Hashable] | None = None
         self.muted = False
 
     def call(self, function: Callable[..., Any], args: Any, keywords: Any) -> Any:
@@ -53,6 +61,7 @@ class Follower:
             try:
                 return self.call_back(function, args, keywords)
             finally:
+                _core.disguise_values(False)
                 if sys.gettrace() == self._begin:
                     sys.settrace(earlier)
                 else:  # A debugger has taken over, or we raised an exception.
@@ -62,12 +71,38 @@ class Follower:
         try:
             return sys.call_tracing(run, ())  # It works even at a debugger's prompt.
         except Exception as error:
-            locate(error)
-            raise
+            if (explained := self._explained(error)) is error:
+                raise
+            raise explained from None
+
+    def _explained(self, error: Exception) -> Exception:
+        """NumPy may have put an error of its own in place of our refusal."""
+        if self.failure and self.failure[0] is error:
+            _, refusal, remedy = self.failure
+            if remedy and remedy not in self.adapter.remedies and self.reads.can_repeat():
+                self.adapter.remedies.add(remedy)
+                return Retrace()
+            error = refusal.with_traceback(error.__traceback__)
+        locate(error, is_ours=error is (self.failure and self.failure[1]))
+        return error
+
+    def place(self) -> Place:
+        """Notes where the op that is being added comes from."""
+        frame = next((frame for frame in reversed(self.frames) if frame.code), None)
+        if frame is None:
+            return current_place()
+        self.places.append(frame.place)
+        return self.places[-1]
+
+    def refusal(self, use: str, advice: str, written: Any = None) -> TypeError:
+        """For a use of a Value's elements, which may be to write them to an array."""
+        frame = self.frames[-1]
+        doing = frame.doing if written is None else Doing("write", written)
+        return self.adapter.refuse(use, advice, frame.code, doing)
 
     def call_back(self, function: Callable[..., Any], args: Any, keywords: Any) -> Any:
         """Follows a call that Tenon's own code makes, such as that of a loop's body."""
-        caller, depth = _Frame(self, {}), len(self.frames)
+        caller, depth = _Frame(self, None), len(self.frames)
         self.frames.append(caller)
         caller.stack.append(caller.does.call(function, [*args, *keywords.values()]))
         self.muted = False
@@ -85,7 +120,7 @@ class Follower:
         frame.f_trace_lines = False
         if is_followed(frame.f_globals):
             self.reads.enter(frame.f_code)
-            self.frames.append(_Frame(self, instructions(frame.f_code)))
+            self.frames.append(_Frame(self, frame.f_code))
             self.muted = False
             frame.f_trace = self.frames[-1].on_event
             frame.f_trace_opcodes = True
@@ -118,21 +153,31 @@ class Follower:
 class _Frame:
     """The shadow of one frame."""
 
-    def __init__(self, follower: Follower, code: dict[int, Instruction]) -> None:
+    def __init__(self, follower: Follower, code: types.CodeType | None) -> None:
+        self.code = code
+        self.doing: Doing | None = None
+        self.place = Place()
         self.stack: list[Any] = []
         self._follower = follower
         self._was_muted = follower.muted
         self._reads = follower.reads
-        self._code = code
+        self._adapter = follower.adapter
+        self._instructions = instructions(code) if code else {}
+        self._offset = 0  # That of `_last`.
         self._last: Instruction | None = None
         self.does = Operations(follower.reads, follower.taken)
 
     def on_event(self, frame: types.FrameType, event: str, arg: Any) -> Any:
+        _core.disguise_values(False)
         if event == "opcode":
-            instruction = self._code[frame.f_lasti]
+            instruction = self._instructions[frame.f_lasti]
             if instruction is not self._last:  # Its prefix may have been reported.
                 self.does.finish()
-                self._last = instruction
+                self.doing = self._adapter.refusal = None
+                self._adapter.check_replaced()
+                self.place = Place(frame.f_code.co_filename, frame.f_lineno or 0)
+                last, offset = self._last, self._offset
+                self._last, self._offset = instruction, frame.f_lasti
                 del self.stack[instruction.depth :]
                 self.stack += [UNKNOWN] * (instruction.depth - len(self.stack))
                 if instruction.is_counted:
@@ -141,7 +186,13 @@ class _Frame:
                     self.does.counts = type(self.stack[-1]) is int if self.stack else False
                 else:
                     self._step(frame, instruction)
-                    self.does.counts &= not instruction.name.startswith("STORE")
+                    if instruction.name.startswith("STORE"):
+                        self.does.counts, self.does.updated = False, None
+                if last and last.name.startswith(("STORE_FAST", "STORE_DEREF")):
+                    self._adapt_variables(frame, last.argument, offset)
+        elif event == "exception" and self._adapter.refusal:
+            self._follower.failure = arg[1], *self._adapter.refusal
+            self._adapter.refusal = None
         elif event == "return":
             self.does.finish()
             self.does.use(*self.stack)  # A generator goes on without them.
@@ -149,6 +200,22 @@ class _Frame:
             self._follower.muted = self._was_muted
             self._follower.frames[-1].receive(arg)
         return self.on_event
+
+    def _adapt_variables(self, frame: types.FrameType, names: Any, offset: int) -> None:
+        """This comes last in an event: before Python 3.13, reading `f_locals` again undoes it."""
+        variables = frame.f_locals
+        for name in names if isinstance(names, tuple) else [names]:
+            array = variables.get(name)
+            if type(array) is not np.ndarray or self._reads.is_outside(array):
+                continue
+            value = self._adapter.stored((self.code, offset, name), name, array)
+            if value is not None:
+                variables[name] = value
+                self.stack[:] = [value if item is array else item for item in self.stack]
+
+    def _lend(self, frame: types.FrameType, namespace: dict[str, Any], name: str) -> None:
+        if restore := self._adapter.lend(frame.f_code, namespace, name):
+            self.does.afterwards = restore
 
     def receive(self, returned: Any) -> None:
         if self.does.awaits:
@@ -171,6 +238,7 @@ class _Frame:
                 found = self._reads.entry(frame.f_globals, argument)
                 stack += [_NULL] * (effect - 1)
                 stack.append(frame.f_builtins.get(argument) if found is ABSENT else found)
+                self._lend(frame, frame.f_globals, argument)
             case "LOAD_NAME":
                 self.does.use(
                     frame.f_locals.get(argument), self._reads.entry(frame.f_globals, argument)
@@ -191,7 +259,10 @@ class _Frame:
                 names = argument if isinstance(argument, tuple) else (argument,)
                 stack += map(frame.f_locals.get, names)
             case "LOAD_ATTR" | "LOAD_METHOD":
-                stack += [self.does.attribute(stack.pop(), argument)] * (1 + effect)
+                owner = stack.pop()
+                stack += [self.does.attribute(owner, argument)] * (1 + effect)
+                if isinstance(owner, types.ModuleType):
+                    self._lend(frame, vars(owner), argument)
             case "LOAD_SUPER_ATTR":
                 _, kind, owner = self._pop(3)
                 stack += [self.does.attribute(self.does.parent(kind, owner), argument)] * (
@@ -209,10 +280,18 @@ class _Frame:
             case "STORE_ATTR":
                 self.does.store_attribute(argument, *self._pop(2))
             case "STORE_SUBSCR":
+                self.doing = Doing("write", stack[-2])
                 self.does.store_item(*self._pop(3))
+            case "STORE_SLICE":
+                self.doing = Doing("write", stack[-3])
+                value, owner, *bounds = self._pop(4)
+                self.does.store_item(value, owner, Group(*bounds))
             case "BINARY_SUBSCR":
+                self.doing = Doing("index", stack[-2])
                 stack.append(self.does.subscript(*self._pop(2)))
-            case "BINARY_OP" | "COMPARE_OP" | "UNARY_NEGATIVE" | "BINARY_SLICE":
+            case "BINARY_OP" if argument >= _FIRST_IN_PLACE:
+                stack.append(self.does.update(*self._pop(2)))
+            case "BINARY_OP" | "COMPARE_OP" | "UNARY_NEGATIVE" | "UNARY_INVERT" | "BINARY_SLICE":
                 stack.append(self.does.operate(self._pop(1 - effect)))
             case "CONTAINS_OP":
                 self.does.contains(*self._pop(2))
@@ -221,11 +300,13 @@ class _Frame:
                 callee = second if first is _NULL else first
                 if second is not callee and second is not _NULL:
                     args.insert(0, second)
+                self.doing = Doing("call", callee)
                 if name == "CALL_FUNCTION_EX":
                     args = [Among(*map(self.does.members, args))]
                 stack.append(
                     self.does.call(callee, args) if args else self.does.call_bare(callee, frame)
                 )
+                _core.disguise_values(callee is isinstance or callee is np.isscalar)
             case "GET_ITER":
                 stack[-1] = self.does.begin_loop(stack[-1])
             case "FOR_ITER":

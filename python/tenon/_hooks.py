@@ -249,9 +249,9 @@ def stack_ints(items: tuple[Any, ...]) -> Value:
 
     def as_value(position: int, item: Any) -> Value:
         if isinstance(item, Value):
-            if item.shape not in ((), (1,)) or np.dtype(item.dtype).kind not in "iu":
+            if item._shape not in ((), (1,)) or np.dtype(item.dtype).kind not in "iu":
                 raise TypeError(f"must be a list of single integers, but item {position} is {item}")
-            item = ops.base.reshape(item, []) if item.shape else item
+            item = ops.base.reshape(item, []) if item._shape else item
             return item if item.dtype == np.int64 else ops.base.cast(item, np.int64)
         item = single_item(item)
         if isinstance(item, bool) or not hasattr(item, "__index__"):

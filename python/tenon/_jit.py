@@ -1,17 +1,18 @@
 """@tenon.jit: tracing a function into a program, and again whenever that would give another."""
 
+import contextlib
 import functools
 import inspect
-import itertools
 import sys
 import threading
 import types
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tenon import _core
+from tenon._adapting import Retrace
 from tenon._program import Program, Value
 from tenon._reads import Check, Reads, is_constant, memory_of
 from tenon._runtime import ops
@@ -81,22 +82,44 @@ class Jitted(_core.Replayer):
         """The program of a call with these arguments, whose arrays are its inputs.
 
         Those have the order and the names of the parameters. Any other array is a constant.
+        `dynamic={"x": [0]}` leaves those axes of that parameter, or input, unknown.
         """
-        names: Iterable[str] = _numbered()
-        if signature := _signature(self._function):
+        signature = _signature(self._function)
+        is_taken = signature and "dynamic" in signature.parameters
+        dynamic = None if is_taken else keywords.pop("dynamic", None)
+        if signature:
             bound = signature.bind(*args, **keywords)
-            args, keywords, names = bound.args, bound.kwargs, _input_names(bound)
+            args, keywords = bound.args, bound.kwargs
         arrays: list[Any] = []
-        with Tracing() as program:
-            self._trace(program, flatten((args, keywords), arrays), arrays, names)
+        structure = flatten((args, keywords), arrays)
+        inputs = _named_inputs(bound) if signature else _numbered(len(arrays))
+        with self._tracing(structure, arrays, _with_axes(inputs, dynamic or {})) as (program, _):
             program.updated()
             return program._copy_as(Program)
 
+    @contextlib.contextmanager
+    def _tracing(
+        self, structure: Any, arrays: list[Any], inputs: list["_Input"], by_reference: bool = False
+    ) -> Iterator[tuple[Tracing, tuple[Any, list[Any]]]]:
+        """Gives the open program of the first trace that succeeds, and what `_trace` gave."""
+        remedies: set[Hashable] = set()
+        while True:
+            with Tracing() as program:
+                program.by_reference = by_reference
+                program.follower.adapter.remedies = remedies
+                try:
+                    traced = self._trace(program, structure, arrays, inputs)
+                except Retrace:
+                    continue
+                yield program, traced
+                return
+
     def _trace(
-        self, program: Tracing, structure: Any, arrays: list[Any], names: Iterable[str]
+        self, program: Tracing, structure: Any, arrays: list[Any], described: list["_Input"]
     ) -> tuple[Any, list[Any]]:
         """Adds the function's ops and outputs. Gives the structure and the arrays of its result."""
-        inputs = list(map(program.add_input, names, arrays))
+        pairs = zip(described, arrays, strict=True)
+        inputs = [program.add_input(each.name, array, each.unknown) for each, array in pairs]
         args, keywords = rebuild(structure, iter(inputs))
         reads = program.reads
         for item in others(structure):
@@ -124,9 +147,8 @@ class Jitted(_core.Replayer):
     @_uncompiled
     def _compile_and_run(self, key: Any, structure: Any, arrays: list[Any]) -> Any:
         earlier = self._cache.get(key, ())
-        with Tracing() as tracing:
-            tracing.by_reference = True
-            returned, outputs = self._trace(tracing, structure, arrays, _numbered())
+        inputs = _numbered(len(arrays))
+        with self._tracing(structure, arrays, inputs, True) as (tracing, (returned, outputs)):
             updated = tracing.updated()
             tracing.output(*(tracing._operand(tracing.values[at]) for at in updated))
             places = hash(tuple(tracing.follower.places))
@@ -134,6 +156,7 @@ class Jitted(_core.Replayer):
             executable = self._compile(tracing._copy_as(Program), tracing.arrays, alike)
             run = _runner(executable, tracing, returned, outputs, updated)
             run = _keeping_apart(run, tracing)
+            run = _in_c_order(run) if tracing.assumes_c_order else run
             held = tracing.arrays[len(arrays) :]
             checks = tracing.reads.checks(held)
             copied = tracing.constant_bytes + sum(
@@ -178,8 +201,29 @@ def _read_containers(reads: Reads, result: Any) -> None:
             _read_containers(reads, item)
 
 
-def _numbered() -> Iterator[str]:
-    return (f"arg{position}" for position in itertools.count())
+class _Input(NamedTuple):
+    name: str
+    parameter: str | None = None
+    unknown: Sequence[int] = ()  # Its axes that may have any size.
+
+
+def _numbered(count: int) -> list[_Input]:
+    return [_Input(f"arg{position}") for position in range(count)]
+
+
+def _with_axes(inputs: list[_Input], dynamic: Mapping[str, Sequence[int]]) -> list[_Input]:
+    if not isinstance(dynamic, Mapping) or not all(
+        isinstance(axes, Sequence) for axes in dynamic.values()
+    ):
+        raise TypeError(f"trace: 'dynamic' must be like {{'x': [0]}}, but is {dynamic!r}")
+    for name in dynamic:
+        if not any(name in (each.name, each.parameter) for each in inputs):
+            known = ", ".join(each.name for each in inputs)
+            raise ValueError(f"trace: 'dynamic' names {name!r}, but the inputs are: {known}")
+    return [
+        each._replace(unknown=dynamic.get(each.name, dynamic.get(each.parameter or "", ())))
+        for each in inputs
+    ]
 
 
 def _signature(function: Callable[..., Any]) -> inspect.Signature | None:
@@ -191,21 +235,21 @@ def _signature(function: Callable[..., Any]) -> inspect.Signature | None:
         return None
 
 
-def _input_names(bound: inspect.BoundArguments) -> list[str]:
+def _named_inputs(bound: inspect.BoundArguments) -> list[_Input]:
     """A parameter's name for its array, or with a number for each of its arrays."""
     named: list[tuple[str, Any]] = []
     for name, item in bound.arguments.items():
         is_rest = bound.signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD
         named += item.items() if is_rest else [(name, item)]
 
-    names: list[str] = []
+    names: dict[str, str] = {}
     for name, item in named:
         arrays: list[Any] = []
         alone = flatten(item, arrays) is ARRAY
         for candidate in [name] if alone else (f"{name}_{at}" for at in range(len(arrays))):
             usable = candidate.isascii() and candidate.isidentifier() and candidate not in names
-            names.append(candidate if usable else f"arg{len(names)}")
-    return names
+            names[candidate if usable else f"arg{len(names)}"] = name
+    return [_Input(*pair) for pair in names.items()]
 
 
 def _runner(
@@ -262,6 +306,22 @@ def _keeping_apart(run: Callable[..., Any], tracing: Tracing) -> Callable[..., A
     return checked if groups else run
 
 
+def _in_c_order(run: Callable[..., Any]) -> Callable[..., Any]:
+    def checked(*inputs: Any) -> Any:
+        if not all(array.ndim < 2 or _is_contiguous(array) for array in inputs):
+            raise ValueError(
+                "jit: an update in place passes through `reshape`, which may give a view or a copy "
+                "because an argument is not contiguous; assign a new array instead"
+            )
+        return run(*inputs)
+
+    return checked
+
+
+def _is_contiguous(array: Any) -> bool:
+    return array.is_contiguous() if hasattr(array, "is_neg") else array.flags.c_contiguous
+
+
 def _overlap(a: Any, b: Any) -> bool:
     """Arrays of different libraries may share memory, and so may torch's storages."""
     a, b = _as_bytes(a), _as_bytes(b)
@@ -288,9 +348,7 @@ def _check_updatable(inputs: tuple[Any, ...], position: int, is_reshaped: bool) 
         problem = "is read-only"
     elif any(_overlap(array, other) for at, other in enumerate(inputs) if at != position):
         problem = "shares memory with another that it reads"
-    elif is_reshaped and not (
-        array.is_contiguous() if hasattr(array, "is_neg") else array.flags.c_contiguous
-    ):
+    elif is_reshaped and not _is_contiguous(array):
         problem = "it also reshapes, and that is not contiguous"
     else:
         return

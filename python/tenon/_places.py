@@ -23,14 +23,14 @@ def current_place() -> Place:
     return _innermost(traceback.walk_stack(sys._getframe()))
 
 
-def locate(error: Exception) -> None:
+def locate(error: Exception, *, is_ours: bool = False) -> None:
     """Puts the user's line before the message of an error that Tenon raised beneath it.
 
     The user's own errors, and those of other libraries, stay as they would be without `jit`.
     """
     frames = [*traceback.walk_tb(error.__traceback__)][::-1]
     file, line = _innermost(frames)
-    is_ours = str(frames[0][0].f_globals.get("__name__")).startswith("tenon.")
+    is_ours |= str(frames[0][0].f_globals.get("__name__")).startswith("tenon.")
     match error.args:
         case (str(message),) if line and is_ours and not message.startswith(f"{file}:"):
             error.args = (f"{file}:{line}: {message}",)

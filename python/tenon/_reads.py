@@ -436,14 +436,15 @@ class Reads:
                 return True
         return False
 
+    def can_repeat(self) -> bool:
+        """Whether running the function again would do what it has done so far."""
+        return self.repeatable and not (
+            self._has_drawn() or self._has_written() or self._reads_a_record()
+        )
+
     def checks(self, held: list[Any]) -> tuple[Check, ...]:
         """An array among `held` that only ops have read may be replaced by another of its type."""
-        if (
-            not self.repeatable
-            or self._has_drawn()
-            or self._has_written()
-            or self._reads_a_record()
-        ):
+        if not self.can_repeat():
             return (_NEVER,)
         checks = self._checks
         memories = [memory_of(array) for array in held]

@@ -14,17 +14,13 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn, Self
 
-from tenon import _core, _weak
+from tenon import _core
+from tenon._array import open_program
+from tenon._handles import Handles
 from tenon._program import Program, Value
-from tenon._runtime import ops
 from tenon._structure import is_array
-from tenon._tracing import Handles
 from tenon._tree import Tree
-from tenon._weak import Type, is_number
-
-
-def open_program() -> Any:
-    return _core.get_for_thread(_core.open_program)
+from tenon._weak import Type, mark_weak, members, type_of
 
 
 @contextlib.contextmanager
@@ -34,47 +30,6 @@ def _opened(program: Program) -> Iterator[None]:
         yield
     finally:
         _core.open_program.reset(token)
-
-
-def _is_weak(item: Any) -> bool:
-    return isinstance(item, Value) and item._id in getattr(item._program, "weak", ())
-
-
-def type_of(item: Any) -> Type:
-    """Of a Value, an array or a number."""
-    if is_number(item):
-        return _weak.type_of_number(item)
-    if isinstance(item, Value):
-        return Type(item.shape, item.dtype, _is_weak(item))
-    return Type(*_core.array_type(item)[:2])
-
-
-def as_value(item: Any, wanted: Type | None = None) -> Value:
-    """A Value, an array or a number, as a Value of the open program. A weak one may be cast."""
-    program = open_program()
-    wanted = wanted or type_of(item)
-    if is_number(item):
-        return mark_weak(ops.base.full([], item, wanted.dtype), wanted.is_weak)
-    value = program._operand(item)
-    if not isinstance(value, Value):
-        return ops.base.constant(value)
-    if value._program is not program:
-        value._program._refuse_stray()
-    if value.dtype == wanted.dtype:
-        return value
-    return mark_weak(ops.base.cast(value, wanted.dtype), wanted.is_weak)
-
-
-def mark_weak(value: Value, is_weak: bool) -> Value:
-    """Outside every region it would be an array without `jit`, so there it keeps its dtype."""
-    if is_weak and isinstance(value._program, Region):
-        value._program.weak.add(value._id)
-    return value
-
-
-def _members(arguments: Any) -> Iterator[Any]:
-    for argument in arguments:
-        yield from argument if isinstance(argument, tuple | list) else [argument]
 
 
 class Scope:
@@ -144,8 +99,7 @@ class Region(Handles):
     def __init__(self, scope: Scope, subject: str) -> None:
         super().__init__()
         self.follower = scope.follower
-        self.weak: set[int] = set()  # These have the `_id`s of Values.
-        self.varying: set[int] = set()  # It gains whatever is computed from one of its members.
+        self.varying: set[int] = set()  # It has `_id`s, and gains what is computed from those.
         self._scope = scope
         self._subject = subject
         self._count = 0
@@ -204,38 +158,23 @@ class Region(Handles):
         self.catch_up()
         return self._stand_ins[place]
 
-    def _argument(self, item: Any, is_updated: bool, dtype: Any, alike: Any) -> Any:
-        value = self._operand(item, is_updated)
-        if not _is_weak(value):
-            return value
-        typed = (x for x in _members(alike) if isinstance(x, Value) or is_array(x) or is_number(x))
-        given = type_of(value)
-        wanted = (
-            _weak.prevailing([given, *map(type_of, typed)]) if dtype is None else Type((), dtype)
-        )
-        return as_value(value, wanted) if _weak.can_become(given, wanted) else value
-
     def _added(
         self, name: str, args: Any, results: Any, is_view: bool, tied: Any, deciding: Any
     ) -> Any:
-        made = [x for x in _members([results]) if x is not None]
-        if any(isinstance(x, Value) and x._id in self.varying for x in _members(args)):
+        made = [x for x in members([results]) if x is not None]
+        if any(isinstance(x, Value) and x._id in self.varying for x in members(args)):
             self.varying.update(x._id for x in made)
-        typed = [x for x in _members(deciding) if not is_number(x)]
-        if typed and all(map(_is_weak, typed)):
-            self.weak.update(x._id for x in made if _weak.is_weak_dtype(x.dtype))
         return super()._added(name, args, results, is_view, tied, deciding)
 
-    def _has_numbers(self) -> bool:
-        return self._scope.outer._has_numbers()
+    def _foreign_library(self) -> str | None:
+        return self._scope.outer._foreign_library()
+
+    def _assume_c_order(self) -> None:
+        if isinstance(self._scope.outer, Handles):
+            self._scope.outer._assume_c_order()
 
     def _can_update(self) -> bool:
         return self._scope.outer._can_update()
-
-    def _update(self, target: Value, result: Value) -> Value:
-        if _is_weak(target) or id(target) in getattr(target._program, "_numbers", ()):
-            return self._computed(result)
-        return super()._update(target, result)
 
     def _write(self, target: Value, result: Value) -> Value:
         whole = self._memory(target).whole

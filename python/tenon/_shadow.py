@@ -16,6 +16,8 @@ from typing import Any
 import numpy as np
 
 from tenon import _core
+from tenon._array import Array
+from tenon._dispatch import INQUIRIES, name_of
 from tenon._reads import ABSENT, CONTAINERS, Reads, is_followed, memory_of
 from tenon._structure import is_array
 
@@ -38,11 +40,13 @@ class _Rows(Group):
 
 UNKNOWN = Among()
 _TRACED = Among()  # The result of an op.
+_TRACED_METHOD = Among()  # A method of one, which gives another.
 LOCAL_FUNCTION = Among()
 _TRANSFORMED = Among()  # What `vmap` gives.
 
 _PLAIN = {*CONTAINERS, OrderedDict, defaultdict}
 _TYPE_ATTRIBUTES = {"shape", "dtype", "ndim", "size", "device", "itemsize"}
+_TRACED_ATTRIBUTES = {"T", "mT", "real", "imag"}
 _RECORDING_METHODS = {"append", "appendleft", "extend", "add", "write", "flush"}
 _REGROUPING = (reversed, iter, tuple, list)
 _WALKERS = tuple(map(type, (iter([]), iter(()), iter({}), iter({}.values()))))
@@ -84,8 +88,7 @@ def _is_composition(item: Any) -> bool:
     return (
         isinstance(item, types.FunctionType)
         and str(item.__module__).startswith("tenon.numpy.")
-        and item.__module__ != "tenon.numpy._dtypes"
-        and item.__name__ not in ("shape", "ndim", "size", "broadcast_shapes")
+        and item.__name__ not in INQUIRIES
     )
 
 
@@ -112,6 +115,7 @@ class Operations:
         self._taken = taken
         self.awaits = False  # The last result is what a followed function will return.
         self.counts = False  # The next store is that of a counter.
+        self.updated: Any = None  # What `+=` has updated, which the next store puts back.
         self.afterwards: Callable[[], Any] | None = None
 
     def finish(self) -> None:
@@ -195,7 +199,10 @@ class Operations:
     def attribute(self, owner: Any, name: str) -> Any:
         reads = self._reads
         if _is_traced(owner):
-            return _TRACED if name == "mT" else UNKNOWN
+            is_method = callable(vars(Array).get(name)) and not name.startswith("_")
+            return (
+                _TRACED if name in _TRACED_ATTRIBUTES else _TRACED_METHOD if is_method else UNKNOWN
+            )
         if isinstance(owner, Among):
             return self.use(owner)
         if is_array(owner):
@@ -251,6 +258,8 @@ class Operations:
 
     def store(self, value: Any, place: str, read: Callable[[], Any]) -> None:
         """Later calls do not store again, so they must find what this one left."""
+        if value is self.updated and value is not None:
+            return
         parts = self._unwrap([value])
         if self._reads.use(*parts) or any(part is _TRACED for part in parts):
             raise TypeError(
@@ -271,7 +280,9 @@ class Operations:
             self.store(value, f"the attribute '{name}'", functools.partial(read, owner, name))
 
     def store_item(self, value: Any, owner: Any, key: Any) -> None:
-        if type(owner) not in (dict, list, OrderedDict, defaultdict) or not _is_key(key):
+        if _is_traced(owner):
+            self._apply([key, value], is_composition=True)
+        elif type(owner) not in (dict, list, OrderedDict, defaultdict) or not _is_key(key):
             self.use(value, owner, key)
         elif self._reads.is_outside(owner):
             self.store(value, f"the item {key!r}", lambda: self._reads.item(owner, key))
@@ -297,6 +308,19 @@ class Operations:
     def operate(self, operands: list[Any]) -> Any:
         return self._apply(operands) if any(map(_is_traced, operands)) else self.use(*operands)
 
+    def update(self, target: Any, other: Any) -> Any:
+        """An operator such as `+=`. A NumPy array stays one, though a Value is added to it."""
+        result = self.operate([target, other])
+        if result is not _TRACED or type(target) is not np.ndarray:
+            return result
+        self.updated = target
+        return target
+
+    def _is_answered(self, callee: Any, args: list[Any]) -> bool:
+        """Whether it is a function of NumPy's that gets a Value, and so gives one."""
+        name = "abs" if callee is abs else name_of(callee)
+        return name not in (None, *INQUIRIES) and any(map(_is_traced, self._unwrap(args)))
+
     def _apply(self, operands: list[Any], *, is_composition: bool = False) -> Among:
         """An op holds some of its arrays by reference, and reads the rest of its arguments."""
         taken = self._taken
@@ -321,8 +345,10 @@ class Operations:
         reads = self._reads
         if callee is LOCAL_FUNCTION or _is_followed_function(callee):
             return self._await(*args)
-        if _is_op(callee) or _is_composition(callee):
-            return self._apply(args, is_composition=not _is_op(callee))
+        if _is_op(callee):
+            return self._apply(args)
+        if _is_composition(callee) or callee is _TRACED_METHOD or self._is_answered(callee, args):
+            return self._apply(args, is_composition=True)
         if callee is _TRANSFORMED:
             return _TRACED
         if _is_transform(callee):

@@ -12,12 +12,13 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
+from tenon._array import open_program
 from tenon._jit import Jitted
 from tenon._program import Value
-from tenon._region import Region, Scope, as_value, mark_weak, open_program, type_of
+from tenon._region import Region, Scope
 from tenon._runtime import ops
 from tenon._tree import Tree
-from tenon._weak import Type, is_number, join
+from tenon._weak import Type, as_value, is_number, join, mark_weak, type_of
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -30,6 +31,11 @@ def _in_a_program(transform: Callable[P, R]) -> Callable[P, R]:
         return call() if open_program() is not None else Jitted(call, {})()
 
     return run
+
+
+def _result(value: Value, is_weak: bool) -> Value:
+    """Outside every region it would be an array without `jit`, so there it keeps its dtype."""
+    return mark_weak(value, is_weak and isinstance(value._program, Region))
 
 
 def _arrays(tree: Tree) -> list[Any]:
@@ -102,7 +108,7 @@ def _map(f: Callable[..., Any], in_axes: Any, out_axes: Any, /, *args: Any, **ke
         }
         if not axes:
             raise ValueError("vmap: at least one argument must have an axis")
-        _check_sizes("vmap", ((x.path, x.item.shape[axis]) for x, axis in axes.items()))
+        _check_sizes("vmap", ((x.path, type_of(x.item).shape[axis]) for x, axis in axes.items()))
         operands = [as_value(leaf.item) for leaf in axes]
 
         with scope.region("function") as body:
@@ -141,7 +147,7 @@ def _is_stacked(leaf: Tree, axis: Any, body: Region) -> bool:
 def _placed(stacked: Value, leaf: Tree, axis: Any) -> Value:
     """Moves the axis of items from the front to `axis`, or for None removes it."""
     if axis is None:
-        if stacked.shape[0] == 0:
+        if stacked._shape[0] == 0:
             leaf.refuse("has no out_axes, and there is no item to compute it for", ValueError)
         return stacked[0, ...]
     order = list(range(1, stacked.ndim))
@@ -192,7 +198,7 @@ class _Carry:
         return list(map(as_value, self._first, self._types))
 
     def last(self, results: Sequence[Value]) -> Any:
-        return self._tree.fill(map(mark_weak, results, (kind.is_weak for kind in self._types)))
+        return self._tree.fill(map(_result, results, (kind.is_weak for kind in self._types)))
 
 
 @_in_a_program
@@ -309,7 +315,7 @@ def cond(
     with Scope("cond") as scope:
         chooser, given = scope.tree(pred, "'pred'"), scope.tree(operands, "operands")
         predicate = as_value(chooser.array())
-        if predicate.shape:
+        if predicate.ndim:
             chooser.refuse(f"must be one bool or number, but is {type_of(predicate)}")
         if predicate.dtype != bool:
             predicate = predicate != 0
@@ -334,4 +340,4 @@ def cond(
             with region:
                 region.output(*map(as_value, (pair[side].item for pair in pairs), types))
         chosen = ops.flow.cond(predicate, [*values, *scope.captured], *regions)
-        return results[0].fill(map(mark_weak, chosen, (kind.is_weak for kind in types)))
+        return results[0].fill(map(_result, chosen, (kind.is_weak for kind in types)))

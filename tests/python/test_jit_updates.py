@@ -57,7 +57,7 @@ def test_results_and_arguments_end_as_they_do_without_jit(body):
     [
         ("y = x[0] * 1; y += x", "cannot take one of"),
         ("v = tenon.reshape(x.mT, [6]); v += 1; return x", "has to copy"),
-        ("v = x[tenon.sum(x > 4):]; v += 1", "depends on the data"),
+        ("v = x[tenon.sum(x > 4):].ravel(); v += 1", "depends on the data"),
         ("bump(W); return x * W.sum()", "also read by other code"),
         ("bump(W); return x * W[0]", "shares memory"),
     ],

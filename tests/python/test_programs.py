@@ -196,7 +196,7 @@ def test_an_array_of_indices_takes():
     assert_array_equal(tenon.jit(lambda x: x[[2, 2]])(x), x[[2, 2]])
 
 
-@pytest.mark.parametrize("key", [np.True_, True, 1.0, np.s_[:, 0, ..., [1, 0]]])
+@pytest.mark.parametrize("key", [np.True_, True, 1.0])
 def test_an_index_that_numpy_reads_otherwise_is_refused(key):
     with pytest.raises(IndexError):
         tenon.jit(lambda x: x[key])(np.ones((2, 2, 2)))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tenon import _core
-from tenon._region import open_program
+from tenon._array import open_program
 from tenon._weak import is_number
 from tenon.numpy import _elementwise as each
 from tenon.numpy._operands import (

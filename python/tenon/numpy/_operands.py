@@ -11,10 +11,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from tenon import _core
-from tenon._region import as_value, type_of
 from tenon._runtime import ops
 from tenon._structure import is_array
-from tenon._weak import Type, is_number
+from tenon._weak import Type, as_value, is_number, type_of
 
 Array: TypeAlias = Any
 DType: TypeAlias = Any

@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tenon import _core
 from tenon.numpy._operands import Array, base, is_value
 
 Size: TypeAlias = Any
@@ -18,7 +17,7 @@ _END = 2**63 - 1
 
 def static_shape(x: Array) -> tuple[int | None, ...]:
     """None stands for a size that is not known yet."""
-    return vars(_core.Value)["shape"].__get__(x) if is_value(x) else tuple(x.shape)
+    return x._shape if is_value(x) else tuple(x.shape)
 
 
 def rank_of(x: Array) -> int:
