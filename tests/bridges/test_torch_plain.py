@@ -440,3 +440,12 @@ def test_a_torch_without_the_exchange_api_works_alike(run_python):
     print(tenon.reshape(y, [2, 1])._base is y, tenon.neg(x).requires_grad, compiled(y).tolist())
     """
     assert run_python(script) == "True True [-2.0, -2.0]\n"
+
+
+def test_numpys_functions_give_tensors_and_keep_gradients():
+    a = (4 * torch.eye(2)).requires_grad_()
+    tenon.numpy.linalg.cholesky(a).trace().backward()
+    assert torch.equal(a.grad, torch.eye(2) / 4)
+    counts = torch.tensor([1, 2], dtype=torch.int32)
+    assert torch.equal(tenon.numpy.multiply(counts, 0.5), torch.tensor([0.5, 1]).double())
+    assert torch.equal(tenon.numpy.zeros_like(counts), torch.zeros_like(counts))

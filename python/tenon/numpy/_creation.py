@@ -207,8 +207,11 @@ def arange(
         result = base.arange(count, np.int64, device)
     else:
         result = base.arange(count, np.float64, device)
-        if kind_of(dtype) == INTEGER and not any(map(is_value, (start, step))):
-            start, step = int(start), int(start + step) - int(start)  # As NumPy does.
+        if not any(map(is_value, (start, step))):  # NumPy goes on from its first two elements.
+            start, second = (
+                int(x) if kind_of(dtype) == INTEGER else x for x in (start, start + step)
+            )
+            step = second - start
     if is_value(step) or step != 1:
         result = each.multiply(result, step)
     if is_value(start) or start != 0:

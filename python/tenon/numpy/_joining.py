@@ -14,6 +14,7 @@ from tenon.numpy._operands import (
     base,
     copy_of,
     dtype_of,
+    guarded,
     into,
     is_value,
     operand,
@@ -131,8 +132,7 @@ def repeat(a: Any, repeats: Any, axis: int | None = None) -> Array:
         return _repeated(x, {axis: read_shape(counts)[0]}, is_inner=True)
 
     counts = base.broadcast_to(as_type(counts, np.dtype(np.int64)), [size_of(x, axis)])
-    # A negative count makes the total negative, which `arange` refuses.
-    total = base.where(base.equal(base.sum(base.less(counts, 0)), 0), base.sum(counts), -1)
+    total = guarded(base.sum(counts), base.less(-1, counts), -1, "repeat: a count is negative")
     places = base.searchsorted(base.cumsum(counts), base.arange(total), right=True)
     return base.take(x, places, axis)
 

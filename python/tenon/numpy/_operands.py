@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from tenon import _core
+from tenon._hooks import bfloat16, torch_dtype_name
 from tenon._runtime import ops
 from tenon._structure import is_array
 from tenon._weak import Type, as_value, is_number, type_of
@@ -58,13 +59,18 @@ def operand(item: Any) -> Array:
 
 
 def dtype_of(x: Array) -> DType:
-    return x.dtype if is_value(x) else _core.array_type(x)[1]
+    if is_value(x):
+        return x.dtype
+    # Only an op can take a tensor that requires grad.
+    return read_dtype(x.dtype) if hasattr(x, "requires_grad") else _core.array_type(x)[1]
 
 
 def read_dtype(dtype: Any) -> DType:
     """Reads it as NumPy does, for which "i8" has 8 bytes. It may also be torch's."""
-    is_torch = type(dtype).__module__ == "torch"
-    return np.dtype(str(dtype).removeprefix("torch.") if is_torch else dtype)
+    if type(dtype).__module__ != "torch":
+        return np.dtype(dtype)
+    name = torch_dtype_name(dtype)
+    return bfloat16() if name == "bfloat16" else np.dtype(name)
 
 
 def kind_of(dtype: DType) -> int:
@@ -178,6 +184,15 @@ def promote_arrays(items: Iterable[Any], dtype: Any = None) -> list[Array]:
     given = [operand(item) for item in items]
     dtype = common_dtype(map(dtype_of, given)) if dtype is None else read_dtype(dtype)
     return [as_type(x, dtype) for x in given]
+
+
+def guarded(index: Any, is_valid: Array, refused: Any, message: str) -> Array:
+    """An index or a count, if all is valid. A program cannot raise an error of its own, so there
+    it gives `refused`, which must be one that makes the next op fail."""
+    is_valid = base.equal(base.sum(base.bitwise_not(is_valid)), 0)
+    if not is_value(is_valid) and not is_valid:
+        raise ValueError(message)
+    return base.where(is_valid, index, refused)
 
 
 def into(out: Array | None, result: Array) -> Array:

@@ -11,6 +11,7 @@ from tenon.numpy._operands import (
     as_type,
     base,
     dtype_of,
+    guarded,
     into,
     operand,
     operand_or_number,
@@ -101,6 +102,6 @@ def unravel_index(indices: Any, shape: Any) -> tuple[Array, ...]:
     for size in sizes[:0:-1]:
         parts.append(each.remainder(rest, size))
         rest = each.floor_divide(rest, size)
-    # Taking from a range fails for what lies outside it, and a negative index must fail too.
-    first = base.take(base.arange(sizes[0]), base.where(base.less(rest, 0), sizes[0], rest), 0)
-    return first, *reversed(parts)
+    is_valid = base.bitwise_and(base.less(-1, rest), base.less(rest, sizes[0]))
+    rest = guarded(rest, is_valid, sizes[0], "unravel_index: an index is out of range")
+    return base.take(base.arange(sizes[0]), rest, 0), *reversed(parts)

@@ -1,5 +1,6 @@
 """Averages, quantiles, covariances and counts."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,16 @@ from tenon.numpy import _elementwise as each
 from tenon.numpy._creation import linspace, zeros
 from tenon.numpy._joining import concat
 from tenon.numpy._operands import (
+    REAL,
     Array,
     as_type,
     base,
     common_dtype,
     dtype_of,
+    guarded,
     inexact_dtype,
     into,
+    kind_of,
     operand,
     operand_or_number,
     promote_arrays,
@@ -22,7 +26,7 @@ from tenon.numpy._operands import (
 from tenon.numpy._picking import scatter_add, take
 from tenon.numpy._pointwise import clip, real, where
 from tenon.numpy._products import matmul
-from tenon.numpy._reductions import diff, max, mean, min, sum
+from tenon.numpy._reductions import any, diff, max, mean, min, sum
 from tenon.numpy._shapes import atleast_2d, broadcast_to, expand_dims, size
 from tenon.numpy._sizes import (
     Axes,
@@ -67,8 +71,9 @@ def average(a: Any, axis: Axes = None, weights: Any = None, *, keepdims: bool = 
 def _sorted(a: Array, axes: list[int]) -> Array:
     """With `axes` as one, which is first. A line that has a NaN is NaN throughout."""
     x = base.sort(merged(a, axes, *([kept] for kept in other_axes(axes, rank_of(a)))), 0)
-    last = pick(x, 0, -1)
-    return base.where(base.isnan(last), last, x)
+    if kind_of(dtype_of(x)) < REAL:
+        return x
+    return base.where(any(base.isnan(cut(x, 0, -1)), 0), math.nan, x)
 
 
 def median(a: Any, axis: Axes = None, out: Any = None, *, keepdims: bool = False) -> Array:
@@ -87,15 +92,17 @@ def quantile(
     a, q = operand(a), operand_or_number(q)
     dtype = inexact_dtype(common_dtype([a, q]))
     axes = read_axes(axis, rank_of(a))
-    x = as_type(_sorted(a, axes), dtype)
+    x = as_type(_sorted(a, axes), inexact_dtype(dtype_of(a)))
     count, q = size_of(x, 0), as_type(q, _FLOAT64)
     place = each.multiply(q, count - 1)
-    # `take` refuses the index of a quantile outside [0, 1].
     is_valid = each.logical_and(each.greater_equal(q, 0), each.less_equal(q, 1))
-    low = where(is_valid, as_type(place, _INT64), count)
+    low = guarded(as_type(place, _INT64), is_valid, count, "a quantile is out of range")
     below, above = take(x, low, 0), take(x, each.add(low, 1), 0, mode="clip")
     part = base.expand_dims(as_type(each.subtract(place, low), dtype), range(1 - rank_of(x), 0))
-    result = base.add(below, base.mul(base.sub(above, below), part))
+    is_past_half = base.less_equal(0.5, part)  # It goes from the nearer of the two.
+    offset = each.multiply(base.sub(above, below), each.subtract(part, is_past_half))
+    result = each.add(base.where(is_past_half, above, below), offset)
+    result = where(base.equal(part, 0), below, result)  # The next element may be infinite.
     return into(out, expand_dims(result, [rank_of(q) + at for at in axes]) if keepdims else result)
 
 
@@ -137,7 +144,7 @@ def bincount(x: Any, /, weights: Any = None, minlength: Any = 0) -> Array:
         raise TypeError(f"bincount: it takes a vector of integers, not {dtype_of(x)}{shape_of(x)}")
     x = as_type(x, _INT64)
     length = each.maximum(each.add(max(x, initial=-1), 1), minlength)
-    x = where(base.less(x, 0), length, x)  # Which is refused, rather than counted from the end.
+    x = guarded(x, base.less(-1, x), length, "bincount: a negative element is out of range")
     totals = zeros(length, _INT64 if weights is None else _FLOAT64)
     return scatter_add(totals, x, 1 if weights is None else weights)
 
@@ -156,7 +163,9 @@ def _edges(x: Array, bins: Any, limits: Any) -> Array:
     if rank_of(operand(bins)):
         return operand(bins)
     dtype = inexact_dtype(dtype_of(x))
-    low, high = (as_type(operand_or_number(end), dtype) for end in limits or (min(x), max(x)))
+    if limits is None:
+        limits = (0, 1) if static_shape(x) == (0,) else (min(x), max(x))
+    low, high = (as_type(operand_or_number(end), dtype) for end in limits)
     margin = as_type(where(base.equal(low, high), 0.5, 0.0), dtype)
     return linspace(base.sub(low, margin), base.add(high, margin), bins + 1)
 
