@@ -63,6 +63,18 @@ def _root(array: np.ndarray) -> np.ndarray:
     return array.base if isinstance(array.base, np.ndarray) else array
 
 
+def _describe(function: Any) -> tuple[str, str | None]:
+    """Its name, and what to use in its place if it is a numerical library's."""
+    if own := _dispatch.name_of(function):
+        return f"np.{own}", _dispatch.alternative(own)
+    name, module = function.__name__, getattr(function, "__module__", None) or "builtins"
+    if isinstance(function, type) and issubclass(function, np.generic):
+        return f"np.{name}", f"use astype(np.{name})"
+    is_numerical = module.partition(".")[0] in ("numpy", "scipy", "math", "cmath")
+    advice = _dispatch.alternative(name) if is_numerical else None
+    return f"{module}.{name}".removeprefix("builtins."), advice
+
+
 class Adapter:
     """That of one trace. `remedies` has what earlier ones found, and gains what this one does."""
 
@@ -76,31 +88,31 @@ class Adapter:
 
     def refuse(self, use: str, advice: str, code: Any, doing: Doing | None) -> TypeError:
         """Words a refusal for what the user's code is doing, and looks for a remedy."""
-        verb, subject = doing or Doing("", None)
-        subject = _original(subject)
         remedy: Hashable = None
-        if verb == "call" and isinstance(name := getattr(subject, "__name__", None), str):
-            module = getattr(subject, "__module__", None) or "builtins"
-            own = _dispatch.name_of(subject)
-            if own and _dispatch.find(own):
-                remedy = code, id(subject)
-            if own or module.partition(".")[0] in ("numpy", "scipy", "math", "cmath"):
-                advice = _dispatch.alternative(own or name)
-            if isinstance(subject, type) and issubclass(subject, np.generic):
-                advice = f"use astype(np.{name})"
-            use += f" in {f'np.{own}' if own else f'{module}.{name}'.removeprefix('builtins.')}()"
-        elif verb in ("index", "write") and isinstance(subject, np.ndarray):
-            born, site = self._births.get(id(_root(subject)), (lambda: None, None))
-            remedy = site if born() is _root(subject) else None
-            use = (
-                "it cannot index a NumPy array" if verb == "index" else "no NumPy array can hold it"
-            )
-            advice = (
-                "use np.take, or tenon.numpy.asarray(array)[...]" if verb == "index" else _MAKE_IT
-            )
+        match doing:
+            case "write", np.ndarray() as array:
+                use, advice, remedy = "no NumPy array can hold it", _MAKE_IT, self._birth(array)
+            case "index", np.ndarray() as array:
+                use, remedy = "it cannot index a NumPy array", self._birth(array)
+                advice = "use np.take, or tenon.numpy.asarray(array)[...]"
+            case "index", joiner if joiner is np.r_ or joiner is np.c_:
+                use, advice = "np.r_ and np.c_ cannot take it", "use np.hstack or np.column_stack"
+            case "call", types.BuiltinMethodType(__self__=np.ndarray() as array, __name__=name):
+                use, remedy = f"a NumPy array's {name}() cannot take it", self._birth(array)
+                advice = f"use np.{name}(array, ...)" if _dispatch.find(name) else _MAKE_IT
+            case "call", function if hasattr(function := _original(function), "__name__"):
+                name, better = _describe(function)
+                use, advice = f"{use} in {name}()", better or advice
+                if _dispatch.find(_dispatch.name_of(function) or ""):
+                    remedy = code, id(function)
         error = TypeError(describe_refusal(use, advice))
         self.refusal = error, remedy
         return error
+
+    def _birth(self, array: np.ndarray) -> Hashable:
+        """The store by which its memory first came into a variable, or None."""
+        born, site = self._births.get(id(_root(array)), (lambda: None, None))
+        return site if born() is _root(array) else None
 
     def lend(self, code: types.CodeType, namespace: dict[str, Any], name: str) -> Any:
         """Replaces a function that `code` is about to load, if it must. Gives what undoes that."""
@@ -122,8 +134,7 @@ class Adapter:
     def stored(self, site: Hashable, name: str, array: np.ndarray) -> Any:
         """Notes a new array in a variable. Gives the Value that is to replace it, if any."""
         root = _root(array)
-        born, _ = self._births.get(id(root), (lambda: None, None))
-        if born() is root or array.dtype.kind not in "biufc":
+        if self._birth(array) or array.dtype.kind not in "biufc":
             return None
         if site not in self.remedies:
             self._births[id(root)] = weakref.ref(root), site

@@ -3,7 +3,7 @@
 import importlib
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -103,6 +103,13 @@ def _unknown(use: str, advice: str) -> Any:
         self._program._refuse_elements(use, advice)
 
     return method
+
+
+def _absent(name: str, advice: str) -> Any:
+    def refuse(_self: Any) -> NoReturn:
+        raise AttributeError(f"a Value has no '{name}', since it has no memory yet; {advice}")
+
+    return property(refuse)
 
 
 def _spread(args: tuple[Any, ...]) -> Any:
@@ -284,8 +291,10 @@ class Array:
     def transpose(self, *axes: Any) -> Any:
         return self._transpose(_spread(axes) if axes else None)
 
-    def copy(self) -> Any:
-        return self._tracer._dense(call("astype", self, self.dtype))
+    def copy(self, order: str = "C") -> Any:
+        if order == "F":
+            return self.T.copy().T
+        return self._tracer._dense(self.__copy__()) if order == "C" else self.__copy__()
 
     def flatten(self, order: str = "C") -> Any:
         return call("copy", call("ravel", self, order))
@@ -305,7 +314,7 @@ class Array:
         return call("astype", self, self.dtype)
 
     def __deepcopy__(self, _memo: Any) -> Any:
-        return call("astype", self, self.dtype)
+        return self.__copy__()
 
     # What needs the elements
 
@@ -322,6 +331,14 @@ class Array:
         "it cannot be a Python number", "keep it as an array, which `astype` converts"
     )
     __array__ = _unknown("NumPy cannot use it", "use tenon.numpy")
+    flat = _absent("flat", "use ravel()")
+    view = _absent("view", "use astype, or [...]")
+    put = _absent("put", "assign to its items")
+
+    def __format__(self, specification: str) -> str:
+        if specification:
+            self._program._refuse_elements("it cannot be formatted", "return it, and print that")
+        return str(self)
 
     # Other libraries' protocols
 

@@ -207,7 +207,9 @@ class Operations:
             return self.use(owner)
         if is_array(owner):
             if name not in _TYPE_ATTRIBUTES and name not in ("T", "mT"):
-                return self.use(owner)
+                self.use(owner)
+                is_method = type(owner) is np.ndarray and callable(vars(np.ndarray).get(name))
+                return getattr(owner, name) if is_method else UNKNOWN
             reads.inspect(owner)
             return UNKNOWN if name in _TYPE_ATTRIBUTES else Among(owner)
         if self._enters(owner, "__getattribute__"):

@@ -45,7 +45,7 @@ def test_operators_promote_as_numpys(sign):
         "x.sum(), x.sum(0), x.mean(axis=1, keepdims=True), x.prod(1), x.std(ddof=1), x.var(0)",
         "x.max(), x.min(0), x.argmax(), x.argmin(1), (x > 0).any(0), (x > 0).all()",
         "x.cumsum(), x.cumprod(1), x.argsort(), x.clip(0, 1), x.round(1), x.conj(), x.trace()",
-        "x.reshape(3, 2), x.reshape((3, 2)), x.reshape(-1), x.ravel(), x.flatten('F'), x.copy()",
+        "x.reshape(3, 2), x.reshape((3, 2)), x.reshape(-1), x.ravel(), x.flatten('F'), x.copy('F')",
         "x.transpose(), x.transpose(1, 0), x.transpose((0, 1)), x.swapaxes(0, 1), x[:1].squeeze()",
         "x.astype(int), x.astype('f4'), x.dot(x.T), x.diagonal(), x.repeat(2, 1), x.take([0, 4])",
         "(x > 0).nonzero(), np.sort(x[0]).searchsorted(x[1])",
@@ -76,6 +76,7 @@ def test_expressions(expression):
         "out = np.arange(6).reshape(2, 3); out[x > 0] = 9; return out",
         "out = np.zeros(3); np.add.at(out, x.argmax(1), 1.0); return out",
         "out = np.empty((2, 3), 'f4'); np.multiply(x, 2, out=out); return out",
+        "a, b = np.eye(3), np.zeros(2); b.fill(x[0, 0]); return a.dot(x.T), b",
         "table = np.arange(3.0) ** 2; return table[x.argmax(1)]",
         "out = np.zeros(2)\nfor i in range(2):\n  t = np.ones(2)\n  t[i] = x[i, i]\n  out += t\n"
         "return out",
@@ -132,6 +133,10 @@ def test_weights_stay_by_reference_and_can_be_updated():
         ("return 1 if x.sum() > 0 else 2", "cannot branch on it; .*tenon.cond"),
         ("return range(x.argmax())", r"Python int in range\(\); .*fori_loop"),
         ("return W[x.argmax(1)]", "cannot index a NumPy array; use np.take"),
+        ("return W.dot(x.T)", r"array's dot\(\) cannot take it; use np\.dot\(array"),
+        ("return np.r_[x[0], 1]", "use np.hstack"),
+        ("print(f'{x.sum():.2f}')", "cannot be formatted"),
+        ("x.flat[0] = 1", "no 'flat'.*use ravel"),
         ("W[0] = x[0, 0]", "no NumPy array can hold it; make the array with tenon.numpy"),
         ("d = {0: np.zeros(3)}\nd[0][0] = x[0, 0]", "no NumPy array can hold it"),
         ("a = b = np.zeros(3); a[0] = x[0, 0]", "something else refers to it too"),
@@ -140,7 +145,7 @@ def test_weights_stay_by_reference_and_can_be_updated():
     ],
 )
 def test_a_refusal_names_the_line_the_function_and_the_way_out(body, message):
-    with pytest.raises(TypeError, match=rf"^user\.py:\d: .*{message}"):
+    with pytest.raises((TypeError, AttributeError), match=rf"^user\.py:\d: .*{message}"):
         tenon.jit(function_of(body, W=np.zeros(3)))(X)
 
 
