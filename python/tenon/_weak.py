@@ -117,7 +117,8 @@ class WeakProgram(Program):
         value = self._operand(item, is_updated)
         if not is_weak_value(value):
             return value
-        typed = (x for x in members(alike) if isinstance(x, Value) or is_array(x) or is_number(x))
+        others = (np.asarray(x) if isinstance(x, np.generic) else x for x in members(alike))
+        typed = (x for x in others if isinstance(x, Value) or is_array(x) or is_number(x))
         given = type_of(value)
         wanted = prevailing([given, *map(type_of, typed)]) if dtype is None else Type((), dtype)
         return as_value(value, wanted) if can_become(given, wanted) else value

@@ -177,6 +177,19 @@ def test_the_counter_and_an_operand_of_cond_are_weak():
     check(lambda x: cond(x[0] > 9, lambda: x[0], lambda: 1), np.float32(1), x)
 
 
+@pytest.mark.parametrize("dtype", ["int8", "uint8", "uint64"])
+def test_the_counter_compares_exactly_with_integers_that_cannot_hold_it(dtype):
+    def count(x):
+        return fori_loop(-3, 300, lambda i, c: (c[0] + (x < i), c[1] + (i == x)), (0, 0))
+
+    check(count, (294, 1), np.array(5, dtype))
+
+
+def test_a_weak_number_takes_the_dtype_of_a_numpy_scalar_in_an_op():
+    total = fori_loop(0, 2, lambda _, c: tenon.add(c, np.float32(1.5)), 0)
+    np.testing.assert_array_equal(total, np.float32(3), strict=True)
+
+
 def test_a_number_stays_weak_through_inner_transforms():
     def step(k, x):
         k = fori_loop(0, 2, lambda _, k: cond(x > 0, lambda: k + 1, lambda: k), k)

@@ -131,6 +131,8 @@ def _compare(op: Any, x: Any, y: Any) -> Array:
     """Integers compare exactly, even if no dtype holds both."""
     if are_alike(x, y):
         return op(x, y)
+    if kind_of(common_dtype([x, y])) == INTEGER:  # A traced number may not fit the other's dtype.
+        x, y = (n if is_number(n) else as_type(n, dtype_of(n)) for n in (x, y))
     dtype = common_dtype([x, y])
     if kind_of(dtype) == INTEGER and any(is_number(n) and not fits(n, dtype) for n in (x, y)):
         if is_number(x) and is_number(y):
