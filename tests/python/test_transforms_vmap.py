@@ -64,7 +64,7 @@ ON_ITEMS = [
     ("cast", lambda x: tenon.cast(x, "float32"), V),
     *(
         (name, lambda x, name=name, how=how: getattr(tenon, name)(x, *how), B)
-        for name in ("sum", "mean", "max", "logsumexp")
+        for name in ("sum", "mean", "max", "min", "prod", "logsumexp")
         for how in [(), (0,), ([-1, 0],), (1, True), (None, True)]
     ),
     *((name, None, S) for name in ("sum", "mean", "max", "logsumexp", "transpose")),
@@ -83,6 +83,22 @@ ON_ITEMS = [
     ("take", lambda x, at: tenon.take(x, at, 0), B, ints(2)),
     ("take", lambda x, at: tenon.take(x, at, 1), B, ints(3, 2, 2)),
     ("take", lambda x, at: tenon.take(x, tenon.neg(at), -1), B, ints(4, 5)),
+    *(
+        (name, lambda x, name=name, axis=axis: getattr(tenon, name)(x, axis), B)
+        for name in ("argmax", "argmin", "argsort", "sort", "cumsum", "cumprod")
+        for axis in (0, -1)
+    ),
+    ("take_along_axis", None, M, ints(3, 1, 2)),
+    ("take_along_axis", lambda x, at: tenon.take_along_axis(x, at, 0), M, ints(3, 2, 3)),
+    ("scatter", None, M, ints(3, 2), V),
+    ("scatter", lambda x, at, y: tenon.scatter(x, at, y, -1, True), M, ints(3, 4), S),
+    ("update_slice", lambda x, y: tenon.update_slice(x, y, [0], [1], [3]), M, V),
+    ("update_slice", lambda x, y, at: tenon.update_slice(x, y, [-1], [at], [3]), M, S, ints(3)),
+    ("searchsorted", lambda x, y: tenon.searchsorted(tenon.sort(x), y), V, M),
+    ("nonzero", lambda x: tenon.sum(tenon.nonzero(x)), flags(5)),
+    ("size", None, B),
+    ("size", lambda x: tenon.size(x, 0), B),
+    ("arange", lambda n: tenon.sum(tenon.arange(n)), ints(4)),
     *(("stack", lambda x, y, a=axis: tenon.stack([x, y, x], a), M, M) for axis in (0, 1, -1)),
     ("stack", lambda x, y: tenon.stack([x, y]), S, S),
     ("concat", lambda x, y: tenon.concat([x, y]), M, reals(2, 3)),
