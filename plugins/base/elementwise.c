@@ -65,8 +65,6 @@ KERNEL(elementary, cbrt)
 KERNEL(elementary, atan2)
 KERNEL(elementary, logaddexp)
 KERNEL(elementary, pow)
-KERNEL(exact, abs)
-KERNEL(exact, sign)
 KERNEL(exact, floor)
 KERNEL(exact, ceil)
 KERNEL(exact, trunc)
@@ -82,7 +80,6 @@ KERNEL(exact, from_parts)
 KERNEL(exact, maximum)
 KERNEL(exact, minimum)
 KERNEL(exact, copysign)
-KERNEL(exact, hypot)
 KERNEL(exact, nextafter)
 KERNEL(exact, bitwise_not)
 KERNEL(exact, bitwise_and)
@@ -93,6 +90,18 @@ KERNEL(exact, right_shift)
 KERNEL(division, floor_divide)
 KERNEL(division, remainder)
 KERNEL(division, fmod)
+KERNEL(lengths, hypot)
+
+#define REAL_OR_COMPLEX_KERNEL(op)                                                                 \
+    static tn_status run_##op(tn_call *call)                                                       \
+    {                                                                                              \
+        const base_loops *loops = call->data;                                                      \
+        bool is_complex = tn_dtype_is_complex(call->inputs[0].dtype);                              \
+        return run(call, is_complex ? loops->lengths->op : loops->exact->op);                      \
+    }
+
+REAL_OR_COMPLEX_KERNEL(abs)
+REAL_OR_COMPLEX_KERNEL(sign)
 
 static tn_status run_cast(tn_call *call)
 {

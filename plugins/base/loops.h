@@ -67,9 +67,14 @@ typedef struct base_elementary_loops {
 
 typedef struct base_exact_loops {
     base_by_dtype abs, sign, floor, ceil, trunc, round, signbit, isnan, isinf, isfinite, real, imag,
-        conj, from_parts, maximum, minimum, copysign, hypot, nextafter, bitwise_not, bitwise_and,
+        conj, from_parts, maximum, minimum, copysign, nextafter, bitwise_not, bitwise_and,
         bitwise_or, bitwise_xor, left_shift, right_shift;
 } base_exact_loops;
+
+/** For complex numbers, and for pairs of real ones. */
+typedef struct base_length_loops {
+    base_by_dtype abs, sign, hypot;
+} base_length_loops;
 
 typedef struct base_division_loops {
     base_by_dtype floor_divide, remainder, fmod;
@@ -272,6 +277,7 @@ typedef struct base_loops {
     const base_function_loops *functions;
     const base_elementary_loops *elementary;
     const base_exact_loops *exact;
+    const base_length_loops *lengths;
     const base_division_loops *division;
     const base_cast_loops *casts;
     const base_gather_loops *gather;

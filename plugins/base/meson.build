@@ -26,6 +26,7 @@ foreach isa, flags : isas
       'cpu/division.c',
       'cpu/elementary.c',
       'cpu/functions.c',
+      'cpu/lengths.c',
       'cpu/loops.c',
       'cpu/order.c',
       'cpu/random.c',

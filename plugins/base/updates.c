@@ -143,7 +143,7 @@ static tn_status find_updates(scattering *job, tn_dtype dtype)
 {
     tn_call *call = job->call;
     int64_t shape[TN_MAX_RANK];
-    int64_t strides[TN_MAX_RANK];
+    int64_t strides[TN_MAX_RANK] = {0};
     tn_view part = {.shape = shape};
     TN_TRY(base_taken_shape(call, &part));
     int32_t axis = base_axis_index(call->attrs[AXIS].i, call->inputs[X].rank);

@@ -82,6 +82,15 @@ def test_a_function_of_two_is_accurate_and_has_cs_special_cases(name, dtype):
 
 
 @pytest.mark.parametrize("dtype", FLOATS[1:])
+@pytest.mark.parametrize("power", [2, 0.5, -1])
+def test_a_power_is_the_same_whether_or_not_it_is_broadcast(power, dtype):
+    x = whole_range(dtype)
+    actual, expected = tenon.pow(x, power), tenon.pow(x, np.full_like(x, power))
+    assert_same(actual, expected)
+    assert_same_zeros(actual, expected)
+
+
+@pytest.mark.parametrize("dtype", FLOATS[1:])
 def test_results_that_are_whole_numbers_are_exact(dtype):
     counts = np.arange(11, dtype=dtype)
     tens = (10 ** np.arange(11)).astype(dtype)

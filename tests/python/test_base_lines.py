@@ -34,8 +34,8 @@ def assert_sorts(x, axis=-1, descending=False):
 
 @pytest.mark.parametrize("name", ["cumsum", "cumprod"])
 def test_a_running_total_is_numpys(name):
-    for x, axis in trials(name, NUMBERS, special=False):
-        x = np.sign(x) if name == "cumprod" and x.dtype.kind == "c" else x
+    for drawn, axis in trials(name, NUMBERS, special=False):
+        x = np.sign(drawn) if name == "cumprod" and drawn.dtype.kind == "c" else drawn
         computed = "float32" if x.dtype == "float16" else x.dtype
         expected = getattr(np, name)(x, axis, computed).astype(x.dtype)
         slack = x.shape[axis] if name == "cumprod" and x.dtype.kind == "c" else 0  # NumPy fuses.
@@ -135,7 +135,9 @@ def test_a_program_may_use_sizes_that_only_a_run_knows():
         tenon.size(np.ones((2, 3)), 2)
 
 
-@pytest.mark.parametrize("name", "cumsum cumprod sort argsort argmax argmin min prod size".split())
+@pytest.mark.parametrize(
+    "name", ["cumsum", "cumprod", "sort", "argsort", "argmax", "argmin", "min", "prod", "size"]
+)
 @pytest.mark.parametrize("axis", [0, 1, -1])
 def test_an_op_along_an_axis_is_mapped_and_grouped(name, axis):
     def along(x):

@@ -48,12 +48,12 @@ def test_an_extreme_agrees_with_numpy(name):
 
 
 def test_a_product_agrees_with_numpy():
-    for x, ours, theirs in trials("prod", DTYPES):
-        if x.dtype.kind in "fc":
-            x = np.asarray(np.sign(x) * (1 + np.abs(x) / 8192), x.dtype)  # Nothing overflows.
+    for drawn, ours, theirs in trials("prod", DTYPES):
+        if drawn.dtype.kind in "fc":  # Nothing overflows, or wraps around to 0.
+            x = np.asarray(np.sign(drawn) * (1 + np.abs(drawn) / 8192), drawn.dtype)
             expected = np.prod(widened(x), **theirs).astype(x.dtype)
         else:
-            x = x if x.dtype == bool else np.asarray(x | 1)  # Nothing wraps around to 0.
+            x = drawn if drawn.dtype == bool else np.asarray(drawn | 1)
             expected = np.prod(x, **theirs)
         assert_close(tenon.prod(x, *ours), expected, 1 if x.dtype == "float16" else x.size, x)
 

@@ -45,6 +45,7 @@ extern const base_arithmetic_loops FOR_ISA(base_arithmetic);
 extern const base_function_loops FOR_ISA(base_functions);
 extern const base_elementary_loops FOR_ISA(base_elementary);
 extern const base_exact_loops FOR_ISA(base_exact);
+extern const base_length_loops FOR_ISA(base_lengths);
 extern const base_division_loops FOR_ISA(base_division);
 extern const base_cast_loops FOR_ISA(base_casts);
 extern const base_gather_loops FOR_ISA(base_gather);

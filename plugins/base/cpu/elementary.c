@@ -1,7 +1,8 @@
 /* The loops for trigonometric, hyperbolic and other elementary functions, and for powers.
  *
- * A real function that the kit has is the kit's, so that an item body agrees with the op. The
- * others are those of glibc's libmvec. Complex functions are the C library's, as NumPy's are. */
+ * A real function is the kit's where that is as fast as any, so that an item body agrees with the
+ * op. The others are those of glibc's libmvec. Complex functions are the C library's, as NumPy's
+ * are. */
 #define _DEFAULT_SOURCE /* NOLINT: for lgamma_r */
 #include <complex.h>
 #include <math.h>

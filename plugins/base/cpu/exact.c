@@ -71,22 +71,6 @@ NEXT_AFTER(bf16, u16, i16, 0x7F80)
 NEXT_AFTER(f32, u32, i32, 0x7F800000)
 NEXT_AFTER(f64, u64, i64, 0x7FF0000000000000)
 
-/* No square overflows or vanishes: a double holds that of a float, and is itself scaled first. */
-TN_INLINE f32 length_f32(f32 x, f32 y)
-{
-    f32 length = (f32)sqrt((f64)x * x + (f64)y * y);
-    return ((fabsf(x) == INFINITY) | (fabsf(y) == INFINITY)) ? INFINITY : length;
-}
-
-TN_INLINE f64 length_f64(f64 x, f64 y)
-{
-    f64 larger = fabs(x) > fabs(y) ? fabs(x) : fabs(y);
-    f64 scale = larger > 0x1p400 ? 0x1p-600 : larger < 0x1p-400 ? 0x1p600 : 1;
-    f64 undo = larger > 0x1p400 ? 0x1p600 : larger < 0x1p-400 ? 0x1p-600 : 1;
-    f64 length = sqrt(x * scale * (x * scale) + y * scale * (y * scale)) * undo;
-    return ((fabs(x) == INFINITY) | (fabs(y) == INFINITY)) ? INFINITY : length;
-}
-
 /* NOLINTBEGIN(misc-redundant-expression): only NaN differs from itself. */
 #define FLOAT_LOOPS(T, Signed, f)                                                                  \
     UNARY(abs_##T, T, T, fabs##f(x[i]))                                                            \
@@ -101,26 +85,12 @@ TN_INLINE f64 length_f64(f64 x, f64 y)
     PREDICATE(isfinite_##T, 1, T, x[i] - x[i] == 0)                                                \
     BINARY(maximum_##T, T, T, ((x[i] > y[i]) | (x[i] != x[i])) ? x[i] : y[i])                      \
     BINARY(minimum_##T, T, T, ((x[i] < y[i]) | (x[i] != x[i])) ? x[i] : y[i])                      \
-    BINARY(copysign_##T, T, T, copysign##f(x[i], y[i]))                                            \
-    BINARY(hypot_##T, T, T, length_##T(x[i], y[i]))
+    BINARY(copysign_##T, T, T, copysign##f(x[i], y[i]))
 
 FLOAT_LOOPS(f32, i32, f)
 FLOAT_LOOPS(f64, i64, )
 
-/* Complex numbers. One with a single infinite part has the direction of that part. */
 #define COMPLEX_LOOPS(T, Real, f)                                                                  \
-    TN_INLINE void direction_##T(T *out, Real re, Real im)                                         \
-    {                                                                                              \
-        Real length = length_##Real(re, im);                                                       \
-        bool re_leads = (fabs##f(re) == INFINITY) & (fabs##f(im) != INFINITY);                     \
-        bool im_leads = (fabs##f(im) == INFINITY) & (fabs##f(re) != INFINITY);                     \
-        Real cosine = ((length == 0) | im_leads) ? 0 : re / length;                                \
-        Real sine = ((length == 0) | re_leads) ? 0 : im / length;                                  \
-        set_##T(out, re_leads ? copysign##f(1, re) : cosine,                                       \
-                im_leads ? copysign##f(1, im) : sine);                                             \
-    }                                                                                              \
-    MAP(sign_##T, 1, T, T, T, direction_##T(out + i, x[i].re, x[i].im))                            \
-    UNARY(abs_##T, Real, T, length_##Real(x[i].re, x[i].im))                                       \
     UNARY(real_##T, Real, T, x[i].re)                                                              \
     UNARY(imag_##T, Real, T, x[i].im)                                                              \
     COMPLEX_MAP(conj_##T, 1, T, T, x[i].re, -x[i].im)                                              \
@@ -143,8 +113,8 @@ COMPLEX_LOOPS(c128, f64, )
 #define REAL_ENTRIES(name) EACH_INTEGER_ENTRY(name), FLOAT_ENTRIES(name)
 
 const base_exact_loops FOR_ISA(base_exact) = {
-    .abs = {REAL_ENTRIES(abs), COMPLEX_ENTRIES(abs), [SLOT(TN_BOOL)] = same_bool},
-    .sign = {REAL_ENTRIES(sign), COMPLEX_ENTRIES(sign)},
+    .abs = {REAL_ENTRIES(abs), [SLOT(TN_BOOL)] = same_bool},
+    .sign = {REAL_ENTRIES(sign)},
     .floor = {WHOLE_ENTRIES, FLOAT_ENTRIES(floor)},
     .ceil = {WHOLE_ENTRIES, FLOAT_ENTRIES(ceil)},
     .trunc = {WHOLE_ENTRIES, FLOAT_ENTRIES(trunc)},
@@ -160,7 +130,6 @@ const base_exact_loops FOR_ISA(base_exact) = {
     .maximum = {REAL_ENTRIES(maximum), [SLOT(TN_BOOL)] = or_bool},
     .minimum = {REAL_ENTRIES(minimum), [SLOT(TN_BOOL)] = and_bool},
     .copysign = {FLOAT_ENTRIES(copysign)},
-    .hypot = {FLOAT_ENTRIES(hypot)},
     .nextafter = {FLOAT_ENTRIES(nextafter), [SLOT(TN_F16)] = nextafter_f16,
                   [SLOT(TN_BF16)] = nextafter_bf16},
     .bitwise_not = {INTEGER_ENTRIES(bitwise_not), [SLOT(TN_BOOL)] = not_bool},

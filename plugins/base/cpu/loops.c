@@ -11,6 +11,7 @@ const base_loops FOR_ISA(base_loops) = {
     .functions = &FOR_ISA(base_functions),
     .elementary = &FOR_ISA(base_elementary),
     .exact = &FOR_ISA(base_exact),
+    .lengths = &FOR_ISA(base_lengths),
     .division = &FOR_ISA(base_division),
     .casts = &FOR_ISA(base_casts),
     .gather = &FOR_ISA(base_gather),

@@ -3,70 +3,72 @@
 #include "x86.h"
 
 enum {
-    CHUNK = 4096, /* Bytes whose extreme is taken at once, before its place is sought. */
-    SHORT_ROW = 16,
+    ROUNDS = 127,  /* Vectors in a chunk of a long row. Any integer can count them. */
     SEARCHES = 16, /* That go on together, so that their cache misses overlap. */
 };
 
-/* Bits is the signed integer of a dtype's width. A float's INFINITE is the bits of infinity. */
+#define OF_WIDTH(letter, width) PASTE(letter, width)
+#define PASTE(a, b) a##b
+
+/* A float's INFINITE is the bits of infinity. */
 #define NAME boolean
-#define Bits i8
+#define WIDTH 8
 #define IS_BOOL 1
 #include "order.inc"
 
 #define NAME i8
-#define Bits i8
+#define WIDTH 8
 #include "order.inc"
 
 #define NAME u8
-#define Bits i8
+#define WIDTH 8
 #define IS_UNSIGNED 1
 #include "order.inc"
 
 #define NAME i16
-#define Bits i16
+#define WIDTH 16
 #include "order.inc"
 
 #define NAME u16
-#define Bits i16
+#define WIDTH 16
 #define IS_UNSIGNED 1
 #include "order.inc"
 
 #define NAME i32
-#define Bits i32
+#define WIDTH 32
 #include "order.inc"
 
 #define NAME u32
-#define Bits i32
+#define WIDTH 32
 #define IS_UNSIGNED 1
 #include "order.inc"
 
 #define NAME i64
-#define Bits i64
+#define WIDTH 64
 #include "order.inc"
 
 #define NAME u64
-#define Bits i64
+#define WIDTH 64
 #define IS_UNSIGNED 1
 #include "order.inc"
 
 #define NAME f16
-#define Bits i16
+#define WIDTH 16
 #define INFINITE 0x7C00
 #include "order.inc"
 
 #define NAME bf16
-#define Bits i16
+#define WIDTH 16
 #define INFINITE 0x7F80
 #include "order.inc"
 
 #define NAME f32
-#define Bits i32
+#define WIDTH 32
 #define INFINITE 0x7F800000
 #include "order.inc"
 
 #define NAME f64
-#define Bits i64
+#define WIDTH 64
 #define INFINITE 0x7FF0000000000000
 #include "order.inc"
 

@@ -1,12 +1,14 @@
-/* A base_order for one dtype. The includer defines NAME and Bits, and may define one of IS_BOOL,
- * IS_UNSIGNED and INFINITE. */
+/* A base_order for one dtype. The includer defines NAME and its WIDTH, and may define one of
+ * IS_BOOL, IS_UNSIGNED and INFINITE. */
 
 #define LOCAL(name) TN_JOIN(name, NAME)
+#define Bits OF_WIDTH(i, WIDTH)
+#define Unsigned OF_WIDTH(u, WIDTH)
 #define GREATEST ((Bits)(UINT64_MAX >> (65 - 8 * sizeof(Bits))))
 #define LEAST ((Bits)(-GREATEST - 1))
 #define Key LOCAL(stored_key)
 
-/* NOLINTBEGIN(hicpp-signed-bitwise, bugprone-signed-char-misuse, cert-str34-c) */
+/* NOLINTBEGIN(bugprone-narrowing-conversions, bugprone-signed-char-misuse, cert-str34-c) */
 typedef __typeof__((Bits)0 + 0) Key;
 
 /* A `flip` of -1 reverses the order of all but NaN. */
@@ -35,41 +37,87 @@ TN_INLINE Bits LOCAL(number)(Bits key)
 #endif
 }
 
+/* Of a row that fills from 1 to ROUNDS vectors. Each lane keeps its greatest key, and the round in
+ * which it met that. The last vector overlaps the one before it. */
+TN_INLINE int32_t LOCAL(find_in_vectors)(const Bits *x, int32_t count, Bits flip)
+{
+    enum { LANES = VECTOR_BYTES / sizeof(Bits) };
+    Bits best[LANES];
+    Bits rounds[LANES];
+    VECTORISED
+    for (int32_t i = 0; i < LANES; i++) {
+        best[i] = LOCAL(key)(x[i], flip);
+        rounds[i] = 0;
+    }
+    Bits round = 1;
+    for (int32_t start = LANES; start < count; start += LANES, round++) {
+        const Bits *row = x + (start < count - LANES ? start : count - LANES);
+        VECTORISED
+        for (int32_t i = 0; i < LANES; i++) {
+            Bits key = LOCAL(key)(row[i], flip);
+            Bits met = rounds[i];
+            Bits so_far = best[i];
+            rounds[i] = key > so_far ? round : met;
+            best[i] = key < so_far ? so_far : key;
+        }
+    }
+    Bits greatest = LEAST;
+#pragma omp simd reduction(max : greatest)
+    for (int32_t i = 0; i < LANES; i++)
+        greatest = best[i] > greatest ? best[i] : greatest;
+    Key first = count;
+#pragma omp simd reduction(min : first)
+    for (Key i = 0; i < LANES; i++) {
+        Key start = rounds[i] * LANES < count - LANES ? rounds[i] * LANES : count - LANES;
+        Key place = best[i] == greatest ? start + i : count;
+        first = place < first ? place : first;
+    }
+    return (int32_t)first;
+}
+
+/* In any dtype, an extreme is also one of the bits, read with a sign or without. */
 TN_INLINE Bits LOCAL(greatest_key)(const Bits *x, int64_t count, Bits flip)
 {
-    Bits best = LEAST;
-#pragma omp simd reduction(max : best)
-    for (int64_t i = 0; i < count; i++)
-        best = LOCAL(key)(x[i], flip) > best ? LOCAL(key)(x[i], flip) : best;
-    return best;
+    Bits high = x[0];
+    Bits low = x[0];
+    Unsigned unsigned_high = (Unsigned)x[0];
+    Unsigned unsigned_low = (Unsigned)x[0];
+#pragma omp simd reduction(max : high, unsigned_high) reduction(min : low, unsigned_low)
+    for (int64_t i = 0; i < count; i++) {
+        high = x[i] > high ? x[i] : high;
+        low = x[i] < low ? x[i] : low;
+        unsigned_high = (Unsigned)x[i] > unsigned_high ? (Unsigned)x[i] : unsigned_high;
+        unsigned_low = (Unsigned)x[i] < unsigned_low ? (Unsigned)x[i] : unsigned_low;
+    }
+    return (Bits)base_max(
+        base_max(LOCAL(key)(high, flip), LOCAL(key)(low, flip)),
+        base_max(LOCAL(key)((Bits)unsigned_high, flip), LOCAL(key)((Bits)unsigned_low, flip)));
 }
 
 TN_INLINE int64_t LOCAL(find_in_row)(const Bits *x, int64_t count, Bits flip)
 {
-    const int64_t step = count < SHORT_ROW ? 1 : CHUNK / (int64_t)sizeof(Bits);
+    const int64_t lanes = VECTOR_BYTES / sizeof(Bits);
+    const int64_t chunk = ROUNDS * lanes;
     Bits best = LEAST;
     int64_t place = 0;
-    if (step == 1) {
-        for (int64_t i = 0; i < count; i++) {
-            Bits key = LOCAL(key)(x[i], flip);
-            place += (i - place) & -(int64_t)(key > best);
+    int64_t start = 0;
+    if (count > chunk) {
+        for (int64_t next = 0; next < count && best < GREATEST; next += chunk) {
+            int64_t first = base_min(next, count - chunk);
+            Bits key = LOCAL(greatest_key)(x + first, chunk, flip);
+            start = key > best ? first : start;
             best = key > best ? key : best;
         }
-        return place;
+        count = chunk;
     }
-    for (int64_t start = 0; start < count && best < GREATEST; start += step) {
-        Bits key = LOCAL(greatest_key)(x + start, base_min(step, count - start), flip);
-        place = key > best ? start : place;
+    if (count >= lanes)
+        return start + LOCAL(find_in_vectors)(x + start, (int32_t)count, flip);
+    for (int64_t i = 0; i < count; i++) {
+        Bits key = LOCAL(key)(x[i], flip);
+        place += (i - place) & -(int64_t)(key > best);
         best = key > best ? key : best;
     }
-    int32_t length = (int32_t)base_min(step, count - place);
-    int32_t first = length;
-#pragma omp simd reduction(min : first)
-    for (int32_t i = 0; i < length; i++) {
-        int32_t found = LOCAL(key)(x[place + i], flip) == best ? i : length;
-        first = found < first ? found : first;
-    }
-    return place + first;
+    return place;
 }
 
 static void LOCAL(find_extremes)(int64_t *places, const base_plane *in, bool least)
@@ -152,7 +200,8 @@ static void LOCAL(restore_zeros)(void *sorted, const void *numbers, int64_t coun
 
 TN_INLINE bool LOCAL(precedes)(Bits x, Bits key, bool right)
 {
-    return (LOCAL(key)(x, 0) < key) | (right & (LOCAL(key)(x, 0) == key));
+    Bits own = LOCAL(key)(x, 0);
+    return (own < key) | (right & (own == key));
 }
 
 /* Every search halves its range at the same steps, so none of them branches. */
@@ -177,10 +226,10 @@ static void LOCAL(search)(int64_t *out, const void *sorted, int64_t size, const 
         }
     }
 }
-/* NOLINTEND(hicpp-signed-bitwise, bugprone-signed-char-misuse, cert-str34-c) */
+/* NOLINTEND(bugprone-narrowing-conversions, bugprone-signed-char-misuse, cert-str34-c) */
 
 #undef NAME
-#undef Bits
+#undef WIDTH
 #undef IS_BOOL
 #undef IS_UNSIGNED
 #undef INFINITE

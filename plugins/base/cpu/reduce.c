@@ -89,6 +89,13 @@ static void each_row_max_bool(void *result, const base_plane *plane)
             any_in_row((const u8 *)plane->data + i * plane->row_stride, plane->columns);
 }
 
+static void each_row_min_bool(void *result, const base_plane *plane)
+{
+    for (int64_t i = 0; i < plane->rows; i++)
+        ((u8 *)result)[i] =
+            !memchr((const u8 *)plane->data + i * plane->row_stride, 0, (size_t)plane->columns);
+}
+
 #define REDUCER(name)                                                                              \
     {                                                                                              \
         each_row_##name, each_column_##name                                                        \
@@ -110,5 +117,5 @@ const base_reduce_loops FOR_ISA(base_reduce) = {
     .prod = {TOTALS(prod), [SLOT(TN_C64)] = REDUCER(prod_c64),
              [SLOT(TN_C128)] = REDUCER(prod_c128)},
     .max = {EXTREMES(max), [SLOT(TN_BOOL)] = {each_row_max_bool, each_column_max_u8}},
-    .min = {EXTREMES(min), [SLOT(TN_BOOL)] = REDUCER(min_u8)},
+    .min = {EXTREMES(min), [SLOT(TN_BOOL)] = {each_row_min_bool, each_column_min_u8}},
 };
