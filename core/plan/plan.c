@@ -8,6 +8,7 @@
 #include "schema/scope.h"
 
 #include <stdlib.h>
+#include <tenon/reuse.h>
 
 static bool is_constant(const tn_node *node)
 {
@@ -111,6 +112,8 @@ static tn_status add_step(tn_plan *plan, tn_node *node, tn_error *error)
     tn_step *step = &plan->steps[plan->step_count++];
     step->node = node;
     step->line = node->place.line;
+    step->reuses_operand =
+        tn_interface_find(node->op, TN_REUSE, 1, tn_node_uses_later_attribute(node)) != NULL;
     step->first_result = plan->slot_count;
     step->result_count = node->result_count;
     for (int32_t i = 0; i < node->result_count; i++)
@@ -185,7 +188,8 @@ static tn_status flatten(tn_plan *plan, tn_error *error)
     for (int32_t i = program->output_count - 1; i >= 0; i--)
         plan->outputs[plan->slots[tn_program_output(program, i)->id]] = i;
     for (tn_step *step = plan->steps; step < plan->steps + plan->step_count; step++)
-        step->has_one_temporary = step->result_count == 1 && plan->outputs[step->first_result] < 0;
+        step->has_one_temporary = step->result_count == 1 &&
+                                  plan->outputs[step->first_result] < 0 && !step->reuses_operand;
     return find_deaths(plan) ? TN_OK : tn_error_memory(error);
 }
 

@@ -18,7 +18,8 @@ typedef struct tn_step {
     int32_t result_count;
     int32_t line;
     bool reads_attrs;       /**< A mutable attribute is computed by the program. */
-    bool has_one_temporary; /**< It has one result, which is not an output. */
+    bool reuses_operand;    /**< Its op has TN_REUSE. */
+    bool has_one_temporary; /**< It has one result, which is not an output, and reuses nothing. */
     const tn_node *node;
     const char *kernel_name; /**< The name that its kernel must have, or NULL. */
 } tn_step;

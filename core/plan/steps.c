@@ -75,11 +75,14 @@ static tn_status update_binding(tn_instance *instance, int32_t index, recent_bin
                         "its infermeta gives other results now than when the program was built");
 }
 
-/* The buffer of an operand that is updated in place, if nothing else needs the old value. */
+/* The buffer of an operand that is updated in place, or may be, if nothing else needs the old
+ * value. */
 static const tn_slot *spent_operand(const tn_instance *instance, const tn_step *step,
                                     const tn_binding *binding, int32_t place)
 {
     int32_t tied = binding->routes[place].tied;
+    if (tied < 0 && step->reuses_operand && place == step->input_count && step->input_count > 0)
+        tied = 0;
     if (tied < 0)
         return NULL;
     int32_t index = step->inputs[tied];
@@ -126,7 +129,8 @@ static inline tn_status place_results(tn_instance *instance, const tn_step *step
         int32_t place = step->input_count + i;
         const tn_route *route = &binding->routes[place];
         tn_slot *slot = &instance->slots[step->first_result + i];
-        bool is_ordinary = route->tied < 0 && instance->plan->outputs[step->first_result + i] < 0;
+        bool is_ordinary = route->tied < 0 && !step->reuses_operand &&
+                           instance->plan->outputs[step->first_result + i] < 0;
         slot->owner = is_ordinary ? tn_buffer_reuse(instance->context, route->pool_class) : NULL;
         if (slot->owner)
             slot->data = slot->owner->view.data;

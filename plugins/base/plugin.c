@@ -55,6 +55,7 @@ static tn_status load(tn_registrar *registrar)
     base_add_passes(registrar);
     base_add_chain_op(registrar, choose_loops(registrar));
     base_add_axes(registrar);
+    base_add_reuse(registrar);
     base_add_migrations(registrar);
     return base_add_chain_pass(registrar);
 }

@@ -1,7 +1,10 @@
 /* The ops that give a copy of a tensor with some elements changed: scatter and update_slice. */
+#include "items.h"
 #include "lines.h"
 #include "map.h"
 #include "views.h"
+
+#include <tenon/reuse.h>
 
 enum { X, INDICES };
 
@@ -38,6 +41,13 @@ static tn_view broadcast_updates(const tn_call *call, const tn_view *part, int64
                      part->shape,  strides,        0};
 }
 
+/* A plan may have given the result the memory of x. */
+static tn_status copy_operand(tn_call *call)
+{
+    const tn_view *x = &call->inputs[X];
+    return call->outputs[0].data == x->data ? TN_OK : tn_copy(call, call->outputs, x);
+}
+
 /* update_slice */
 
 static tn_status infer_update_slice(tn_call *call)
@@ -55,7 +65,7 @@ static tn_status run_update_slice(tn_call *call)
     tn_view part = call->outputs[0];
     base_layout slice = {0};
     TN_TRY(base_describe_slice(call, &part, &slice));
-    TN_TRY(tn_copy(call, &part, &call->inputs[X]));
+    TN_TRY(copy_operand(call));
     part.rank = slice.rank;
     part.shape = slice.shape;
     part.strides = slice.strides;
@@ -168,7 +178,7 @@ static tn_status run_scatter(tn_call *call)
     tn_view out = call->outputs[0];
     tn_view indices = call->inputs[INDICES];
     int64_t strides[TN_MAX_RANK];
-    TN_TRY(tn_copy(call, &out, &call->inputs[X]));
+    TN_TRY(copy_operand(call));
     if (tn_view_count(&indices) == 0)
         return TN_OK;
     TN_TRY(base_make_dense(call, &indices, TN_I64, strides));
@@ -218,3 +228,11 @@ const base_op base_update_ops[] = {
             "broadcasts."},
     {0},
 };
+
+void base_add_reuse(tn_registrar *registrar)
+{
+    static const tn_reuse reuse = {sizeof reuse};
+    for (const base_op *op = base_update_ops; op->name; op++)
+        TN_ADD_INTERFACE(registrar, .version = 1, .op = op->name, .name = TN_REUSE,
+                         .table = &reuse);
+}

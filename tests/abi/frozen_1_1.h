@@ -1526,6 +1526,15 @@ static inline int32_t tn_item_bits(tn_dtype dtype)
 }
 
 #endif
+#ifndef TENON_REUSE_H
+#define TENON_REUSE_H
+#define TN_REUSE "tenon.reuse"
+
+typedef struct tn_reuse {
+    uint32_t size;
+} tn_reuse;
+
+#endif
 #ifndef TENON_REWRITE_H
 #define TENON_REWRITE_H
 

@@ -201,6 +201,16 @@ def test_an_update_through_reshape_needs_contiguous_arguments():
         tenon.jit(function)(np.ones((3, 2)).T)
 
 
+def test_assignments_to_an_array_that_the_function_made_need_no_second_one():
+    body = (
+        "y = x * 2\nfor t in range(1, 9):\n  y[t] += y[t - 1]\n  y[[t], 0] = t\nreturn y[8].sum()"
+    )
+    function, x = function_of(body), np.ones((100, 10000))
+    capped = tenon.jit(function, memory_cap=int(1.5 * x.nbytes))
+    for _ in range(3):
+        assert_same(capped(x), function(x))
+
+
 def test_assignment_inside_loops_and_maps():
     def histogram(places):
         def step(counts, place):
