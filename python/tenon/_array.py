@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 
 from tenon import _core
-from tenon._dispatch import answer, call, name_of
+from tenon._dispatch import answer, call, name_of, refuse
 from tenon._runtime import ops
 
 _TORCH_UPDATES = {"add_": "add", "sub_": "sub", "mul_": "mul", "div_": "div", "__idiv__": "div"}
@@ -106,10 +106,10 @@ def _unknown(use: str, advice: str) -> Any:
 
 
 def _absent(name: str, advice: str) -> Any:
-    def refuse(_self: Any) -> NoReturn:
+    def get(_self: Any) -> NoReturn:
         raise AttributeError(f"a Value has no '{name}', since it has no memory yet; {advice}")
 
-    return property(refuse)
+    return property(get)
 
 
 def _spread(args: tuple[Any, ...]) -> Any:
@@ -345,14 +345,14 @@ class Array:
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *args: Any, **keywords: Any) -> Any:
         for item in args:
             refuse_matrix(item)
-        name = ufunc.__name__ if method == "__call__" else f"{ufunc.__name__}.{method}"
+        name = name_of(ufunc) or refuse(ufunc)
+        name += "" if method == "__call__" else f".{method}"
         if method == "__call__" and not keywords and ufunc.nout == 1:
             return _operate(self, name, *args)
         return answer(name, args, keywords)
 
     def __array_function__(self, function: Any, _types: Any, args: Any, keywords: Any) -> Any:
-        name = name_of(function) or f"{function.__module__[6:]}.{function.__name__}"
-        return answer(name, args, dict(keywords))
+        return answer(name_of(function) or refuse(function), args, dict(keywords))
 
     def __array_namespace__(self, *, api_version: str | None = None) -> Any:
         return importlib.import_module("tenon.numpy")

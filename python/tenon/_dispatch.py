@@ -3,8 +3,9 @@
 import functools
 import importlib
 import inspect
+import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from tenon import _core
 from tenon._runtime import ops
 
 _MODULES = {"numpy": "", "numpy.linalg": "linalg."}
+_UFUNC_MODULES = ("numpy", "scipy.special")
 _UFUNC_METHODS = {
     "add.reduce": "sum",
     "multiply.reduce": "prod",
@@ -48,11 +50,13 @@ INQUIRIES = {
 def name_of(function: Any) -> str | None:
     """Such as "sum", "linalg.norm" or "add.at"; None unless it is a function of NumPy's."""
     if isinstance(function, np.ufunc):
-        return function.__name__
+        name = function.__name__  # Anybody can make a ufunc of any name.
+        is_known = any(getattr(sys.modules.get(x), name, None) is function for x in _UFUNC_MODULES)
+        return name if is_known else None
     if not inspect.isroutine(function) and not isinstance(function, type(np.sum)):
         return None
     if isinstance(ufunc := getattr(function, "__self__", None), np.ufunc):
-        return f"{ufunc.__name__}.{function.__name__}"
+        return (owner := name_of(ufunc)) and f"{owner}.{function.__name__}"
     prefix = _MODULES.get(function.__module__) if hasattr(function, "__module__") else None
     return None if prefix is None else prefix + function.__name__
 
@@ -109,6 +113,13 @@ def find(name: str) -> Callable[..., Any] | None:
     namespace = importlib.import_module("tenon.numpy")
     found = getattr(getattr(namespace, owner, None) if owner else namespace, last, None)
     return found if inspect.isfunction(found) else None
+
+
+def refuse(function: Any) -> NoReturn:
+    """For one that is not among NumPy's own, though it has NumPy's protocols."""
+    module = getattr(function, "__module__", None)
+    name = f"{module}.{function.__name__}" if module else function.__name__
+    raise TypeError(f"{name} cannot be traced; {alternative('')}")
 
 
 def alternative(name: str) -> str:

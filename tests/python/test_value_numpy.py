@@ -121,7 +121,8 @@ def test_weights_stay_by_reference_and_can_be_updated():
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        ("return np.fft.fft(x)", r"np\.fft\.fft cannot be traced; .*register_op"),
+        ("return np.fft.fft(x)", r"numpy\.fft\.fft cannot be traced; .*register_op"),
+        ("return np.frompyfunc(abs, 1, 1)(x)", r"abs \(vectorized\) cannot be traced"),
         ("return np.gcd(x, x)", r"np\.gcd cannot be traced"),
         ("return np.multiply.reduceat(x, [0])", r"np\.multiply\.reduceat cannot be traced"),
         ("return np.sin(x, casting='no')", r"np\.sin cannot be traced with these arguments"),
