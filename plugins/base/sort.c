@@ -1,5 +1,7 @@
 /* base.sort and base.argsort. Both sort integer keys with a network, whose time does not depend on
  * their values. Threads take whole lines, or share the work of each line if those are long. */
+#include <stdatomic.h>
+
 #include "lines.h"
 
 enum {
@@ -96,6 +98,7 @@ typedef struct sorting {
     base_lines lines;
     bool descending;
     bool gives_indices;
+    int64_t size;
     int64_t key_size;
     uint32_t index_bits;
     char *scratch; /* Each thread has room for a line's keys, and for its words if it needs them. */
@@ -123,6 +126,8 @@ static tn_status sort_words(const sorting *job, const void *keys, uint64_t *word
     }
     if (least == greatest)
         return TN_OK;
+    if (count > LONG_LINE)
+        TN_TRY(tn_poll(job->call));
     uint32_t needed = 1 + base_floor_log2((uint64_t)greatest - (uint64_t)least) + bits;
     uint32_t lost = needed > 63 ? needed - 63 : 0;
     for (int64_t i = 0; i < count; i++) {
@@ -139,29 +144,70 @@ static tn_status sort_words(const sorting *job, const void *keys, uint64_t *word
     return TN_OK;
 }
 
+typedef struct one_line {
+    const sorting *job;
+    const char *x;
+    char *out;
+    char *keys;
+    uint64_t *words;
+    atomic_bool has_negative_zero;
+} one_line;
+
+static tn_status load_keys(void *data, int64_t begin, int64_t end, int32_t thread)
+{
+    (void)thread;
+    one_line *it = data;
+    const sorting *job = it->job;
+    int64_t stride = job->lines.inner;
+    if (job->order->to_keys(it->keys + begin * job->key_size, it->x + begin * stride * job->size,
+                            end - begin, stride, job->descending))
+        it->has_negative_zero = true;
+    uint64_t *words = it->words;
+    for (int64_t i = begin; words && i < end; i++)
+        words[i] = (uint64_t)i;
+    return TN_OK;
+}
+
+static tn_status store_results(void *data, int64_t begin, int64_t end, int32_t thread)
+{
+    (void)thread;
+    const one_line *it = data;
+    const sorting *job = it->job;
+    const uint64_t *words = it->words;
+    int64_t stride = job->lines.inner;
+    if (!words)
+        job->order->from_keys(it->out + begin * stride * job->size,
+                              it->keys + begin * job->key_size, end - begin, stride,
+                              job->descending);
+    uint64_t *indices = (uint64_t *)it->out;
+    uint64_t mask = (UINT64_C(1) << job->index_bits) - 1;
+    for (int64_t i = begin; words && i < end; i++)
+        indices[i * stride] = words[i] & mask;
+    return TN_OK;
+}
+
+static inline tn_status for_whole_line(one_line *it, tn_task_fn task)
+{
+    int64_t count = it->job->lines.length;
+    return count <= LONG_LINE ? task(it, 0, count, 0)
+                              : tn_parallel_for(it->job->call, count, LONG_LINE, task, it);
+}
+
 static tn_status sort_line(const sorting *job, int64_t offset, char *keys)
 {
-    int64_t size = tn_dtype_size(job->call->inputs[0].dtype);
     int64_t count = job->lines.length;
-    int64_t stride = job->lines.inner;
-    const char *x = (const char *)job->call->inputs[0].data + offset * size;
-    bool has_negative_zero = job->order->to_keys(keys, x, count, stride, job->descending);
-    if (job->gives_indices) {
-        uint64_t *words = (uint64_t *)(keys + job->key_bytes);
-        for (int64_t i = 0; i < count; i++)
-            words[i] = (uint64_t)i;
-        TN_TRY(sort_words(job, keys, words, count));
-        uint64_t *out = (uint64_t *)job->call->outputs[0].data + offset;
-        uint64_t mask = (UINT64_C(1) << job->index_bits) - 1;
-        for (int64_t i = 0; i < count; i++)
-            out[i * stride] = words[i] & mask;
-        return TN_OK;
-    }
-    TN_TRY(sort_keys(job->call, keys, count, job->key_size));
-    char *out = (char *)job->call->outputs[0].data + offset * size;
-    job->order->from_keys(out, keys, count, stride, job->descending);
-    if (has_negative_zero)
-        job->order->restore_zeros(out, x, count, stride);
+    one_line it = {.job = job,
+                   .x = (const char *)job->call->inputs[0].data + offset * job->size,
+                   .out = (char *)job->call->outputs[0].data +
+                          offset * (job->gives_indices ? 8 : job->size),
+                   .keys = keys,
+                   .words = job->gives_indices ? (uint64_t *)(keys + job->key_bytes) : NULL};
+    TN_TRY(for_whole_line(&it, load_keys));
+    TN_TRY(it.words ? sort_words(job, keys, it.words, count)
+                    : sort_keys(job->call, keys, count, job->key_size));
+    TN_TRY(for_whole_line(&it, store_results));
+    if (!it.words && it.has_negative_zero)
+        job->order->restore_zeros(it.out, it.x, count, job->lines.inner);
     return TN_OK;
 }
 
@@ -189,6 +235,7 @@ static tn_status run(tn_call *call, bool gives_indices)
                    .lines = base_lines_of(x, call->attrs[0].i),
                    .descending = call->attrs[1].i,
                    .gives_indices = gives_indices,
+                   .size = tn_dtype_size(x->dtype),
                    .key_size = base_max(4, tn_dtype_size(x->dtype))};
     int64_t length = job.lines.length;
     int64_t count = job.lines.outer * job.lines.inner;
