@@ -282,6 +282,7 @@ typedef struct base_loops {
     const base_cast_loops *casts;
     const base_gather_loops *gather;
     const base_reduce_loops *reduce;
+    const base_reduce_loops *reduce_short; /**< For rows that would fill few 64-byte vectors. */
     const base_running_loops *running;
     const base_order_loops *order;
     const base_matmul_loops *matmul;

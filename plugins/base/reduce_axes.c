@@ -16,6 +16,7 @@ enum {
     COLUMN_LEAF = 32,   /* Likewise of a column, whose elements are combined one by one. */
     WIDE_LEAF = 8,      /* The same, when each row is a stream for the prefetcher to follow. */
     SHORT_AXIS = 8,     /* An axis shorter than this is not worth vectorising. */
+    LONG_ROW = 4096,    /* Bytes of a row from which the widest vectors are the fastest. */
     ENOUGH_BLOCKS = 16, /* With fewer, threads share each block's tree... */
     MAX_BRANCHES = 64,  /* ...as up to this many branches. */
     POLLED_LEAVES = 32, /* A tree with more asks first whether the call is cancelled. */
@@ -257,7 +258,9 @@ static void finish(const pass *work, const char *totals, int64_t offset, char *s
 static tn_status reduce_block(const reducing *job, int64_t index, char *scratch)
 {
     const tn_view *in = &job->call->inputs[0];
-    const base_reduce_loops *reducers = job->loops->reduce;
+    int64_t row = job->by_rows ? job->leaves.length : job->blocks.length;
+    const base_reduce_loops *reducers =
+        row * job->size < LONG_ROW ? job->loops->reduce_short : job->loops->reduce;
     int32_t slot = base_slot(job->dtype);
     base_piece block = base_pieces_get(&job->blocks, index);
     char *totals = level_at(job, scratch, 0);
