@@ -102,12 +102,15 @@ sum(j, dtype=int8); mean(j, dtype=float32); sum(k, dtype=bool)
 """
 # These need some size when they are traced.
 KNOWN_SIZES = """
+correlate(w, v); correlate(w, v, 'same'); correlate(v, w, 'same'); correlate(u, v, 'full')
+array_equal(m, m); array_equal(u, v); array_equal(n, n); array_equal(n, n, True)
 squeeze(c); unstack(t, axis=1); split(w, 3); polyval(u, m); cross(u, transpose(m)); convolve(w, v)
 cross(m, c, axis=0); linalg.cross(u, u); convolve(v, w, 'same'); convolve(w, u, 'valid'); cov(v)
 einsum('ij,ij->ij', c, m); einsum('ij,ij', c, m); corrcoef(v, v)
 """
 # The sizes of their results depend on values.
 UNKNOWN_RESULTS = """
+tril_indices(size(v), -1); triu_indices(size(u), 1, 5)
 nonzero(t); where(m); flatnonzero(m); argwhere(t); compress(k, m, 1); extract(k, v); repeat(m, i, 1)
 unique(t); unique(t, True, True, True); unique(z); unique(n); unique(s, return_inverse=True)
 union1d(m, v); setdiff1d(w, v); intersect1d(w, v); delete(m, i, 1); delete(w, slice(1, None, 3))

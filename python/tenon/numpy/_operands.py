@@ -141,6 +141,10 @@ def copy_of(x: Array) -> Array:
     return base.cast(x, dtype_of(x))
 
 
+def conjugated(x: Array) -> Array:
+    return base.conj(x) if kind_of(dtype_of(x)) == COMPLEX else x
+
+
 def squared_magnitude(x: Array) -> Array:
     if kind_of(dtype_of(x)) != COMPLEX:
         return base.mul(x, x)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tenon.numpy import _elementwise as each
-from tenon.numpy._creation import meshgrid, zeros
+from tenon.numpy._creation import meshgrid, tri, zeros
 from tenon.numpy._operands import (
     Array,
     as_type,
@@ -16,12 +16,12 @@ from tenon.numpy._operands import (
     operand,
     operand_or_number,
 )
-from tenon.numpy._pointwise import flatnonzero
+from tenon.numpy._pointwise import flatnonzero, nonzero
 from tenon.numpy._sizes import Size, along, read_shape, size_of, static_shape
 
 __all__ = [
     "compress", "delete", "diag_indices", "extract", "indices", "ix_", "scatter_add", "take",
-    "take_along_axis", "unravel_index",
+    "take_along_axis", "tril_indices", "triu_indices", "unravel_index",
 ]  # fmt: skip
 
 
@@ -94,6 +94,14 @@ def ix_(*args: Any) -> tuple[Array, ...]:
 
 def diag_indices(n: Size, ndim: int = 2) -> tuple[Array, ...]:
     return (base.arange(n),) * ndim
+
+
+def tril_indices(n: Size, k: Size = 0, m: Size = None) -> tuple[Array, ...]:
+    return nonzero(tri(n, m, k, bool))
+
+
+def triu_indices(n: Size, k: Size = 0, m: Size = None) -> tuple[Array, ...]:
+    return nonzero(base.bitwise_not(tri(n, m, k - 1, bool)))
 
 
 def unravel_index(indices: Any, shape: Any) -> tuple[Array, ...]:

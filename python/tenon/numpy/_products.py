@@ -6,13 +6,11 @@ from typing import Any
 from tenon.numpy import _elementwise as each
 from tenon.numpy._joining import pad
 from tenon.numpy._operands import (
-    COMPLEX,
     Array,
     are_alike,
     base,
-    dtype_of,
+    conjugated,
     into,
-    kind_of,
     operand,
     promote_arrays,
 )
@@ -78,19 +76,15 @@ def outer(a: Any, b: Any, out: Any = None) -> Array:
     return into(out, base.mul(base.expand_dims(a, [1]), b))
 
 
-def _conjugated(x: Array) -> Array:
-    return base.conj(x) if kind_of(dtype_of(x)) == COMPLEX else x
-
-
 def vecdot(x1: Any, x2: Any, /, out: Any = None, *, axis: int = -1) -> Array:
     """The dot products along an axis, with `x1` conjugated. The other axes broadcast."""
     a, b = (moveaxis(x, axis, -1) for x in promote_arrays([x1, x2]))
-    products = base.matmul(base.expand_dims(_conjugated(a), [-2]), base.expand_dims(b, [-1]))
+    products = base.matmul(base.expand_dims(conjugated(a), [-2]), base.expand_dims(b, [-1]))
     return into(out, pick(pick(products, -1, 0), -1, 0))
 
 
 def vdot(a: Any, b: Any, /) -> Array:
-    return matmul(_conjugated(flattened(operand(a))), flattened(operand(b)))
+    return matmul(conjugated(flattened(operand(a))), flattened(operand(b)))
 
 
 def matvec(x1: Any, x2: Any, /, out: Any = None) -> Array:
@@ -98,7 +92,7 @@ def matvec(x1: Any, x2: Any, /, out: Any = None) -> Array:
 
 
 def vecmat(x1: Any, x2: Any, /, out: Any = None) -> Array:
-    row = base.expand_dims(_conjugated(operand(x1)), [-2])
+    row = base.expand_dims(conjugated(operand(x1)), [-2])
     return into(out, pick(matmul(row, x2), -2, 0))
 
 

@@ -33,6 +33,7 @@ from tenon.numpy._sizes import (
     along,
     count_of,
     cut,
+    known_shape,
     rank_of,
     read_axes,
     read_axis,
@@ -42,10 +43,10 @@ from tenon.numpy._sizes import (
 )
 
 __all__ = [
-    "all", "allclose", "amax", "amin", "any", "argmax", "argmin", "count_nonzero", "cumprod",
-    "cumsum", "cumulative_prod", "cumulative_sum", "diff", "logsumexp", "max", "mean", "min",
-    "nanmax", "nanmean", "nanmin", "nanprod", "nanstd", "nansum", "nanvar", "prod", "ptp", "std",
-    "sum", "var",
+    "all", "allclose", "amax", "amin", "any", "argmax", "argmin", "array_equal", "count_nonzero",
+    "cumprod", "cumsum", "cumulative_prod", "cumulative_sum", "diff", "logsumexp", "max", "mean",
+    "min", "nanmax", "nanmean", "nanmin", "nanprod", "nanstd", "nansum", "nanvar", "prod", "ptp",
+    "std", "sum", "var",
 ]  # fmt: skip
 
 _BOOL = np.dtype(np.bool_)
@@ -173,6 +174,17 @@ def allclose(
     a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bool = False
 ) -> Array:
     return all(isclose(a, b, rtol, atol, equal_nan))
+
+
+def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> Array:
+    """Whether they have the same shape and elements."""
+    a, b = operand(a1), operand(a2)
+    if known_shape(a, "array_equal") != known_shape(b, "array_equal"):
+        return filled([], False, _BOOL)
+    same = each.equal(a, b)
+    if equal_nan:
+        same = base.bitwise_or(same, base.bitwise_and(base.isnan(a), base.isnan(b)))
+    return all(same)
 
 
 def _count(x: Array, axis: Axes, keepdims: bool, where: Any) -> Any:

@@ -12,6 +12,7 @@ from tenon.numpy._operands import (
     as_type,
     base,
     common_dtype,
+    conjugated,
     dtype_of,
     inexact_dtype,
     operand,
@@ -21,7 +22,7 @@ from tenon.numpy._operands import (
 from tenon.numpy._picking import take
 from tenon.numpy._pointwise import where
 from tenon.numpy._reductions import diff, sum
-from tenon.numpy._shapes import atleast_1d
+from tenon.numpy._shapes import atleast_1d, flip
 from tenon.numpy._sizes import (
     Axes,
     cut,
@@ -34,7 +35,7 @@ from tenon.numpy._sizes import (
 )
 from tenon.numpy._sorting import searchsorted
 
-__all__ = ["convolve", "gradient", "interp", "trapezoid"]
+__all__ = ["convolve", "correlate", "gradient", "interp", "trapezoid"]
 
 
 def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Array:
@@ -111,3 +112,11 @@ def convolve(a: Any, v: Any, mode: str = "full") -> Array:
     length = known_size(padded, 0, "convolve") - count + 1
     terms = (base.mul(cut(padded, 0, at, at + length), pick(v, 0, -1 - at)) for at in range(count))
     return functools.reduce(base.add, terms)
+
+
+def correlate(a: Any, v: Any, mode: str = "valid") -> Array:
+    """The products of `a` with the conjugate of `v`, as that slides along it."""
+    a, v = promote_arrays(atleast_1d(a, v))
+    if known_size(a, 0, "correlate") < known_size(v, 0, "correlate"):
+        return flip(conjugated(correlate(v, a, mode)))
+    return convolve(a, flip(conjugated(v)), mode)

@@ -45,6 +45,10 @@ def known_size(x: Array, axis: int, function: str) -> int:
     return size
 
 
+def known_shape(x: Array, function: str) -> list[int]:
+    return [known_size(x, axis, function) for axis in range(rank_of(x))]
+
+
 def read_size(size: Any) -> Size:
     return size if is_value(size) else operator.index(size)
 
