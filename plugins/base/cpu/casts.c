@@ -84,7 +84,9 @@ FROM_BOOL(u16)
 FROM_BOOL(u32)
 FROM_BOOL(u64)
 FROM_BOOL(f32)
-FROM_BOOL(f64)
+
+/* GCC would convert with a branch, which a mask mispredicts. */
+UNARY(bool_to_f64, f64, u8, (number){.bits = (x[i] != 0 ? UINT64_MAX : 0) & (number){1}.bits}.value)
 
 /* Whether a whole block lies strictly between two numbers. */
 #define BLOCK_TEST(T)                                                                              \
