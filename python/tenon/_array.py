@@ -57,14 +57,18 @@ def _operate(value: Any, name: str, *operands: Any) -> Any:
     return result
 
 
+def _operator(value: Any, name: str, *operands: Any) -> Any:
+    return value._tracer._operated(_operate(value, name, *operands), operands)
+
+
 def _unary(name: str) -> Any:
-    return lambda self: _operate(self, name, self)
+    return lambda self: _operator(self, name, self)
 
 
 def _binary(name: str, *, reflected: bool = False) -> Any:
     def method(self: Any, other: Any) -> Any:
         refuse_matrix(other)
-        return _operate(self, name, *((other, self) if reflected else (self, other)))
+        return _operator(self, name, *((other, self) if reflected else (self, other)))
 
     return method
 

@@ -106,6 +106,10 @@ class Program(_core.Program):
         """What an operator gives."""
         return result
 
+    def _operated(self, result: "Value", operands: tuple[Any, ...]) -> "Value":
+        """Python's operators give a Python number for Python numbers. NumPy's functions do not."""
+        return result
+
     def _apart(self, value: "Value", viewed: list[Any]) -> "Value":
         """`value` as an array of its own, unless it is a view of one among `viewed`."""
         return value

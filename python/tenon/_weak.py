@@ -112,6 +112,10 @@ class WeakProgram(Program):
     def __init__(self) -> None:
         self.weak: set[int] = set()  # The `_id`s of those Values.
 
+    def _operated(self, result: Value, operands: tuple[Any, ...]) -> Value:
+        are_weak = all(is_number(x) or is_weak_value(x) for x in operands)
+        return mark_weak(result, are_weak and is_weak_dtype(result.dtype))
+
     def _argument(self, item: Any, is_updated: bool, dtype: Any, alike: Any) -> Any:
         """`_operand`, given also the dtype that the op fixes, and the arguments that share one."""
         value = self._operand(item, is_updated)

@@ -130,12 +130,20 @@ def test_out_where_and_dtype_are_numpys():
         xp.sqrt(x, where=y != 0)
 
 
-def test_a_traced_python_number_stays_weak():
-    def body(i, total):
-        return xp.add(total, xp.multiply(xp.add(i, 1), 0.5))
-
-    total = tenon.fori_loop(0, 3, body, np.zeros(2, np.float32))
-    assert (total.dtype, total.tolist()) == (np.float32, [3, 3])
+@pytest.mark.parametrize(
+    "scale",
+    [
+        lambda x: x * (-x.shape[0] * 0.5 + 1),
+        lambda x: x / xp.size(x),
+        lambda x: xp.multiply(x, x.shape[0] / 2),
+        lambda x: x / np.sqrt(x.shape[0]),
+        lambda x: x * xp.add(x.shape[0], 0.5),
+    ],
+)
+def test_a_traced_python_number_is_weak_until_a_function_has_taken_it(scale):
+    x = np.ones((4, 3), np.float32)
+    program = tenon.jit(scale).trace(x, dynamic={"x": [0]})
+    assert_agrees(program.compile()(x), scale(x), "")
 
 
 def test_result_type_is_numpys():

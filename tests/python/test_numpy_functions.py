@@ -285,3 +285,8 @@ def test_arange_has_numpys_very_digits():
 
 def test_a_histogram_of_nothing_spans_0_to_1():
     assert_agrees(xp.histogram([], 3), np.histogram([], 3), "")
+
+
+def test_the_indices_of_a_triangle_have_a_known_size():
+    with tenon.Program():
+        assert [line.shape for line in xp.triu_indices(4, 1)] == [(6,), (6,)]

@@ -14,7 +14,7 @@ from tenon import _core
 from tenon._hooks import bfloat16, torch_dtype_name
 from tenon._runtime import ops
 from tenon._structure import is_array
-from tenon._weak import Type, as_value, is_number, type_of
+from tenon._weak import is_number, is_weak_value
 
 Array: TypeAlias = Any
 DType: TypeAlias = Any
@@ -33,7 +33,7 @@ def is_value(item: Any) -> bool:
 
 def is_weak(item: Any) -> bool:
     """Whether it is a number, or a Value that stands for one."""
-    return type_of(item).is_weak if is_value(item) else is_number(item)
+    return is_weak_value(item) or is_number(item)
 
 
 def is_operand(item: Any) -> bool:
@@ -156,15 +156,10 @@ def operand_or_number(item: Any) -> Any:
 
 
 def as_types(items: list[Any], dtype: DType) -> list[Any]:
-    """Operands and numbers, ready for one op. Beside an operand a number stays one."""
-    if not all(map(is_weak, items)) or dtype not in _DEFAULTS[INTEGER:]:
-        numbers = all(map(is_number, items))
-        return [
-            as_number(x, dtype) if is_number(x) and not numbers else as_type(x, dtype)
-            for x in items
-        ]
+    """Operands and numbers, ready for one op. Its result will not be weak, as NumPy's is not."""
+    has_operand = not all(map(is_number, items))
     return [
-        as_number(x, dtype) if is_number(x) else as_value(x, Type((), dtype, True)) for x in items
+        as_number(x, dtype) if has_operand and is_number(x) else as_type(x, dtype) for x in items
     ]
 
 

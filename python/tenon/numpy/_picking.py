@@ -96,12 +96,17 @@ def diag_indices(n: Size, ndim: int = 2) -> tuple[Array, ...]:
     return (base.arange(n),) * ndim
 
 
+def _places(mask: Array) -> tuple[Array, ...]:
+    """`nonzero`, with a size that is known if the mask is a constant."""
+    return tuple(base.reshape(line, [base.sum(mask)]) for line in nonzero(mask))
+
+
 def tril_indices(n: Size, k: Size = 0, m: Size = None) -> tuple[Array, ...]:
-    return nonzero(tri(n, m, k, bool))
+    return _places(tri(n, m, k, bool))
 
 
 def triu_indices(n: Size, k: Size = 0, m: Size = None) -> tuple[Array, ...]:
-    return nonzero(base.bitwise_not(tri(n, m, k - 1, bool)))
+    return _places(base.bitwise_not(tri(n, m, k - 1, bool)))
 
 
 def unravel_index(indices: Any, shape: Any) -> tuple[Array, ...]:

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from tenon._weak import mark_weak
 from tenon.numpy._operands import Array, base, is_value
 
 Size: TypeAlias = Any
@@ -26,7 +27,7 @@ def rank_of(x: Array) -> int:
 
 def size_of(x: Array, axis: int) -> Size:
     size = static_shape(x)[axis]
-    return base.size(x, axis) if size is None else size
+    return mark_weak(base.size(x, axis), True) if size is None else size
 
 
 def shape_of(x: Array) -> list[Size]:
