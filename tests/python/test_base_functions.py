@@ -82,9 +82,12 @@ def test_a_function_of_two_is_accurate_and_has_cs_special_cases(name, dtype):
 
 
 @pytest.mark.parametrize("dtype", FLOATS[1:])
-@pytest.mark.parametrize("power", [2, 0.5, -1])
-def test_a_power_is_the_same_whether_or_not_it_is_broadcast(power, dtype):
-    x = whole_range(dtype)
+@pytest.mark.parametrize("power", [2, 3, 4, 0.5, 1.5, -1, -2, -0.5, -1.5])
+def test_a_common_power_is_accurate_and_the_same_whether_or_not_it_is_broadcast(power, dtype):
+    x = np.concatenate([whole_range(dtype), edges(dtype)])
+    exact = rounded(BINARY["pow"], x, np.full_like(x, power))
+    assert_close(tenon.pow(x, power), exact, EPSILONS, x)
+    assert_same_zeros(tenon.pow(x, power), exact)
     actual, expected = tenon.pow(x, power), tenon.pow(x, np.full_like(x, power))
     assert_same(actual, expected)
     assert_same_zeros(actual, expected)

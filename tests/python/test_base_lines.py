@@ -52,6 +52,14 @@ def test_the_place_of_an_extreme_is_numpys(name):
             assert_same(getattr(tenon, name)(x, axis), getattr(np, name)(x, axis), x)
 
 
+@pytest.mark.parametrize("dtype", ORDERED)
+def test_many_short_rows_each_have_their_own_extreme(dtype):
+    for length in (1, 7, 48):
+        x = Draw(length).dense((700, length), dtype, special=True)
+        assert_same(tenon.argmax(x, 1), np.argmax(x, 1))
+        assert_same(tenon.argmin(x, 1), np.argmin(x, 1))
+
+
 @pytest.mark.parametrize("descending", [False, True])
 def test_sorting_is_stable(descending):
     for x, axis in trials("sort", ORDERED):

@@ -112,6 +112,24 @@ TN_INLINE tn_vector TYPED(root)(tn_vector x)
     return tn_sqrt(tn_select(tn_equal(x, -TN_INFINITY), -x, x + 0));
 }
 
+/* Common powers that take at most three roundings, as X(name, exponent, value). */
+#define EACH_SIMPLE_POWER(X)                                                                       \
+    X(square, 2, (x * x))                                                                          \
+    X(cube, 3, (x * x * x))                                                                        \
+    X(fourth_power, 4, ((x * x) * (x * x)))                                                        \
+    X(half_power, 0.5, TYPED(root)(x))                                                             \
+    X(three_halves, 1.5, TYPED(root)(x) * tn_abs(x))                                               \
+    X(reciprocal, -1, 1 / x)                                                                       \
+    X(inverse_square, -2, 1 / x / x)                                                               \
+    X(inverse_root, -0.5, 1 / TYPED(root)(x))                                                      \
+    X(inverse_three_halves, -1.5, 1 / TYPED(root)(x) / tn_abs(x))
+
+#define OR_IS_POWER(name, exponent, value) | tn_equal(y, (T)(exponent))
+#define SELECT_POWER(name, exponent, value)                                                        \
+    result = tn_select(tn_equal(y, (T)(exponent)), value, result);
+#define POWER_LOOP(name, exponent, value) VECTOR_LOOP(name, 1, value)
+#define CHOOSE_LOOP(name, exponent, value) loop = power == (T)(exponent) ? TYPED(name) : loop;
+
 /* libmvec is as slow for a base that is not positive, so the sign is dealt with here. The
  * powers that have loops of their own get the same results. */
 TN_INLINE tn_vector TYPED(power)(tn_vector x, tn_vector y)
@@ -128,11 +146,10 @@ TN_INLINE tn_vector TYPED(power)(tn_vector x, tn_vector y)
         tn_mask is_odd = tn_equal(tn_abs(y - 2 * tn_round(y / 2)), 1);
         result = tn_select(is_odd, tn_copysign(result, x), result);
     }
-    if (tn_any(tn_equal(y, 0.5) | tn_equal(y, -1))) {
-        result = tn_select(tn_equal(y, 0.5), TYPED(root)(x), result);
-        result = tn_select(tn_equal(y, -1), 1 / x, result);
+    if (tn_any(tn_less(size, 0) EACH_SIMPLE_POWER(OR_IS_POWER))) {
+        EACH_SIMPLE_POWER(SELECT_POWER)
     }
-    return tn_select(tn_equal(y, 2), x * x, result);
+    return result;
 }
 
 /* Equal infinities have no difference. */
@@ -148,23 +165,16 @@ VECTOR_LOOP(tanh, 1, tn_tanh(x))
 VECTOR_LOOP(expm1, 1, tn_expm1(x))
 VECTOR_LOOP(atan2, 2, TYPED(vector_atan2)(x, y))
 VECTOR_LOOP(any_power, 2, TYPED(power)(x, y))
-VECTOR_LOOP(half_power, 1, TYPED(root)(x))
-UNARY(TYPED(square), T, T, x[i] * x[i])
-UNARY(TYPED(reciprocal), T, T, 1 / x[i])
+EACH_SIMPLE_POWER(POWER_LOOP)
 VECTOR_LOOP(logaddexp, 2, TYPED(add_exponentials)(x, y))
 ONE_BY_ONE(TYPED(lgamma), 1, T, TN_JOIN(C_NAME(lgamma), r)(x, &(int){0}))
 
 static void TYPED(pow)(int64_t count, void *out, const base_operand *in)
 {
     T power = in[1].mask == REPEATED ? *(const T *)in[1].data : 0;
-    if (power == 2)
-        TYPED(square)(count, out, in);
-    else if (power == (T)0.5)
-        TYPED(half_power)(count, out, in);
-    else if (power == -1)
-        TYPED(reciprocal)(count, out, in);
-    else
-        TYPED(any_power)(count, out, in);
+    base_map_fn loop = TYPED(any_power);
+    EACH_SIMPLE_POWER(CHOOSE_LOOP)
+    loop(count, out, in);
 }
 
 typedef __typeof__(C_NAME(cexp)(0)) TYPED(native);

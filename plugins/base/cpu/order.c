@@ -3,8 +3,10 @@
 #include "x86.h"
 
 enum {
-    ROUNDS = 127,  /* Vectors in a chunk of a long row. Any integer can count them. */
-    SEARCHES = 16, /* That go on together, so that their cache misses overlap. */
+    ROUNDS = 127,   /* Vectors in a chunk of a long row. Any integer can count them. */
+    FEW_ROWS = 64,  /* Of short rows, which stay in the nearest cache. */
+    SHORT_ROW = 48, /* Elements, up to which a lane takes a whole row. */
+    SEARCHES = 16,  /* That go on together, so that their cache misses overlap. */
 };
 
 #define OF_WIDTH(letter, width) PASTE(letter, width)

@@ -120,16 +120,9 @@ TN_INLINE int64_t LOCAL(find_in_row)(const Bits *x, int64_t count, Bits flip)
     return place;
 }
 
-static void LOCAL(find_extremes)(int64_t *places, const base_plane *in, bool least)
+/* A row in each lane. `step` is the plane's row stride. */
+TN_INLINE void LOCAL(find_abreast)(int64_t *places, const base_plane x, int64_t step, Bits flip)
 {
-    const base_plane x = *in;
-    const Bits flip = (Bits)-least;
-    if (x.column_stride == 1) {
-        for (int64_t i = 0; i < x.rows; i++)
-            places[i] =
-                LOCAL(find_in_row)((const Bits *)x.data + i * x.row_stride, x.columns, flip);
-        return;
-    }
     Bits best[LINE_BLOCK];
     for (int64_t i = 0; i < x.rows; i++) {
         best[i] = LEAST;
@@ -139,10 +132,29 @@ static void LOCAL(find_extremes)(int64_t *places, const base_plane *in, bool lea
         const Bits *column = (const Bits *)x.data + j * x.column_stride;
         VECTORISED
         for (int64_t i = 0; i < x.rows; i++) {
-            Bits key = LOCAL(key)(column[i], flip);
+            Bits key = LOCAL(key)(column[i * step], flip);
             places[i] += (j - places[i]) & -(int64_t)(key > best[i]);
             best[i] = key > best[i] ? key : best[i];
         }
+    }
+}
+
+static void LOCAL(find_extremes)(int64_t *places, const base_plane *in, bool least)
+{
+    const base_plane x = *in;
+    const Bits flip = (Bits)-least;
+    if (x.column_stride != 1) {
+        LOCAL(find_abreast)(places, x, 1, flip);
+    } else if (x.columns <= SHORT_ROW && x.rows >= SHORT_ROW) {
+        for (int64_t first = 0; first < x.rows; first += FEW_ROWS) {
+            base_plane part = {(const Bits *)x.data + first * x.row_stride,
+                               base_min(FEW_ROWS, x.rows - first), x.columns, x.row_stride, 1};
+            LOCAL(find_abreast)(places + first, part, x.row_stride, flip);
+        }
+    } else {
+        for (int64_t i = 0; i < x.rows; i++)
+            places[i] =
+                LOCAL(find_in_row)((const Bits *)x.data + i * x.row_stride, x.columns, flip);
     }
 }
 

@@ -90,21 +90,32 @@ TN_INLINE tn_vector tn_exp(tn_vector x)
     return tn_exp_finish(x, r, exponent);
 }
 
+/* exp(x) - 1 from its reduction, where exp(x) is a normal number. */
+#define tn_expm1_finish TN_VARIANT(tn_expm1_finish)
+TN_INLINE tn_vector tn_expm1_finish(tn_vector r, tn_bits exponent)
+{
+    tn_vector scale = tn_exp_scale(exponent);
+    return tn_multiply_add(scale, tn_expm1_reduced(r), scale - 1);
+}
+
 /** exp(x) - 1, without the cancellation. */
 #define tn_expm1 TN_VARIANT(tn_expm1)
 TN_INLINE tn_vector tn_expm1(tn_vector x)
 {
     tn_bits exponent;
     tn_vector r = tn_exp_reduce(x, &exponent);
-    tn_vector scale = tn_exp_scale(exponent);
-    tn_vector near = tn_copysign(tn_multiply_add(scale, tn_expm1_reduced(r), scale - 1), x);
+    tn_vector near = tn_copysign(tn_expm1_finish(r, exponent), x);
     return tn_select(tn_less(tn_abs(x), 8), near, tn_exp_finish(x, r, exponent) - 1);
 }
 
+/* From 20 on, it rounds to 1. */
 #define tn_tanh TN_VARIANT(tn_tanh)
 TN_INLINE tn_vector tn_tanh(tn_vector x)
 {
-    tn_vector less_one = tn_expm1(-2 * tn_abs(x));
+    tn_bits exponent;
+    tn_vector size = tn_select(tn_greater(tn_abs(x), 20), tn_splat(20), tn_abs(x));
+    tn_vector r = tn_exp_reduce(-2 * size, &exponent);
+    tn_vector less_one = tn_expm1_finish(r, exponent);
     return tn_copysign(less_one / (less_one + 2), x);
 }
 
