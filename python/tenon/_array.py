@@ -264,7 +264,6 @@ class Array:
     argsort = _method("argsort")
     astype = _method("astype")
     clip = _method("clip")
-    conj = conjugate = _method("conj")
     cumprod = _method("cumprod")
     cumsum = _method("cumsum")
     diagonal = _method("diagonal")
@@ -285,6 +284,7 @@ class Array:
     take = _method("take")
     trace = _method("trace")
     var = _method("var")
+    _conj = _method("conj")
     _reshape = _method("reshape")
     _sorted = _method("sort")
     _transpose = _method("transpose")
@@ -294,6 +294,12 @@ class Array:
 
     def transpose(self, *axes: Any) -> Any:
         return self._transpose(_spread(axes) if axes else None)
+
+    def conj(self) -> Any:
+        """Unlike `np.conj`, it does not copy a real array."""
+        return self._conj() if self.dtype.kind == "c" else self
+
+    conjugate = conj
 
     def copy(self, order: str = "C") -> Any:
         if order == "F":

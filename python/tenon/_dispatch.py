@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from tenon import _core
+from tenon._errors import Untraceable
 from tenon._runtime import ops
 
 _MODULES = {"numpy": "", "numpy.linalg": "linalg."}
@@ -31,7 +32,7 @@ _GIVE_VIEWS = {
     *("reshape", "ravel", "squeeze", "expand_dims", "atleast_1d", "atleast_2d", "atleast_3d"),
     *("transpose", "permute_dims", "matrix_transpose", "swapaxes", "moveaxis", "rot90"),
     *("flip", "flipud", "fliplr", "diag", "diagonal", "broadcast_to", "broadcast_arrays"),
-    *("split", "array_split", "hsplit", "vsplit", "unstack", "meshgrid"),
+    *("split", "array_split", "hsplit", "vsplit", "unstack", "meshgrid", "ascontiguousarray"),
     *("linalg.diagonal", "linalg.matrix_transpose", "linalg.matrix_power"),
 }
 # The others give a result of rank 0 as a number.
@@ -119,7 +120,7 @@ def refuse(function: Any) -> NoReturn:
     """For one that is not among NumPy's own, though it has NumPy's protocols."""
     module = getattr(function, "__module__", None)
     name = f"{module}.{function.__name__}" if module else function.__name__
-    raise TypeError(f"{name} cannot be traced; {alternative('')}")
+    raise Untraceable(f"{name} cannot be traced; {alternative('')}")
 
 
 def alternative(name: str) -> str:
@@ -134,13 +135,13 @@ def call(name: str, /, *args: Any, **keywords: Any) -> Any:
     """What NumPy's function of that name gives."""
     function = find(name)
     if function is None:
-        raise TypeError(f"np.{name} cannot be traced; {alternative(name)}")
+        raise Untraceable(f"np.{name} cannot be traced; {alternative(name)}")
     try:
         result = function(*args, **keywords)
     except TypeError as error:
         if error.__traceback__ and error.__traceback__.tb_next:
             raise
-        raise TypeError(f"np.{name} cannot be traced with these arguments: {error}") from None
+        raise Untraceable(f"np.{name} cannot be traced with these arguments: {error}") from None
 
     program = _core.get_for_thread(_core.open_program)
     viewed = [*args, *keywords.values()] if name in _GIVE_VIEWS else []
@@ -151,6 +152,8 @@ def call(name: str, /, *args: Any, **keywords: Any) -> Any:
         if any(item is given for given in viewed) and not program._is_number(item):
             return item
         item = program._apart(item, viewed)
+        if keywords.get("order") == "F":
+            program._note_permuted(item)
         if name in ("real", "imag") and getattr(args[0], "dtype", np.dtype(float)).kind == "c":
             program._note_view(item, program._operand(args[0]), getattr(ops.base, name), [])
         is_array = name in _GIVE_ARRAYS or (
@@ -178,7 +181,7 @@ def answer(name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     if out is None:
         return call(name, *args, **keywords)
     if isinstance(out, tuple) and len(out) > 1:
-        raise TypeError(f"np.{name} cannot be traced with several 'out' arrays; use its results")
+        raise Untraceable(f"np.{name} cannot be traced with several 'out' arrays; use its results")
     out = out[0] if isinstance(out, tuple) else out
     call(name, *args, **keywords | {"out": program._destination(out)})
     return out

@@ -24,6 +24,10 @@ class LinAlgError(np.linalg.LinAlgError):
     """The matrix's place in the batch: () if it is alone, and None if the op does not say."""
 
 
+class Untraceable(TypeError):
+    """Plain NumPy would not have raised it, so it ends a trace even if the function catches it."""
+
+
 # By the numbers of <tenon/types.h>, each before its base classes. Any other is a RuntimeError.
 _EXCEPTIONS: dict[int, type[BaseException]] = {
     7: LinAlgError,

@@ -18,6 +18,7 @@ import numpy as np
 from tenon import _core
 from tenon._adapting import Adapter, Doing, Retrace
 from tenon._bytecode import Instruction, instructions
+from tenon._errors import Untraceable
 from tenon._places import Place, current_place, locate
 from tenon._reads import ABSENT, Reads, is_followed
 from tenon._shadow import LOCAL_FUNCTION, UNKNOWN, UNREPEATABLE, Among, Group, Operations
@@ -69,7 +70,10 @@ class Follower:
                     sys.settrace(sys.gettrace() or earlier)
 
         try:
-            return sys.call_tracing(run, ())  # It works even at a debugger's prompt.
+            returned = sys.call_tracing(run, ())  # It works even at a debugger's prompt.
+            if self.failure:  # The function caught it, and took a path that it otherwise would not.
+                raise self.failure[0]
+            return returned
         except Exception as error:
             if (explained := self._explained(error)) is error:
                 raise
@@ -193,6 +197,8 @@ class _Frame:
         elif event == "exception" and self._adapter.refusal:
             self._follower.failure = arg[1], *self._adapter.refusal
             self._adapter.refusal = None
+        elif event == "exception" and isinstance(arg[1], Untraceable):
+            self._follower.failure = arg[1], arg[1], None
         elif event == "return":
             self.does.finish()
             self.does.use(*self.stack)  # A generator goes on without them.

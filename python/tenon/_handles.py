@@ -230,6 +230,11 @@ class Handles(WeakProgram):
         self._permuted.discard(value._id)
         return value
 
+    def _note_permuted(self, value: Value) -> None:
+        if value.ndim > 1:
+            self._permuted.add(value._id)
+            self._memory(value).is_permuted = True
+
     def _take_view(self, source: Value, place: Value, axis: int) -> Value:
         """`source[place]` on an axis, as a view."""
         value = ops.base.take(source, place, axis)
@@ -329,5 +334,6 @@ class Handles(WeakProgram):
     def _check_reshapes(self, view: _View) -> None:
         if view.reshapes:
             view.check_reshapes()
-            if view.memory.whole.ndim > 1:
+            # One reshape of a vector is a view whatever its stride. `ascontiguousarray` makes two.
+            if view.memory.whole.ndim > 1 or len(view.reshapes) > 1:
                 self._assume_c_order()

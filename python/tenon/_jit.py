@@ -130,7 +130,7 @@ class Jitted(_core.Replayer):
 
         after: list[Any] = []
         if flatten((args, keywords), after) != before or [*map(id, after)] != [*map(id, inputs)]:
-            raise TypeError("jit: the function changes a list or a dict among its arguments")
+            raise TypeError("jit: the function changes a list, dict or dataclass argument")
         _read_containers(reads, result)
         outputs: list[Any] = []
         returned = flatten(result, outputs)
@@ -308,7 +308,7 @@ def _keeping_apart(run: Callable[..., Any], tracing: Tracing) -> Callable[..., A
 
 def _in_c_order(run: Callable[..., Any]) -> Callable[..., Any]:
     def checked(*inputs: Any) -> Any:
-        if not all(array.ndim < 2 or _is_contiguous(array) for array in inputs):
+        if not all(map(_is_contiguous, inputs)):
             raise ValueError(
                 "jit: an update in place passes through `reshape`, which may give a view or a copy "
                 "because an argument is not contiguous; assign a new array instead"

@@ -118,6 +118,9 @@ class Program(_core.Program):
         """Notes that NumPy would have it in C's order."""
         return value
 
+    def _note_permuted(self, value: "Value") -> None:
+        """Notes that NumPy would not."""
+
     def _note_view(self, value: "Value", source: Any, op: _core.Op, attributes: list[Any]) -> None:
         pass
 

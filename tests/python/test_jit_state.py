@@ -368,7 +368,7 @@ def test_a_generator_that_is_not_drawn_from_takes_no_trace():
 
 
 def test_a_container_among_the_arguments_cannot_be_changed():
-    with pytest.raises(TypeError, match="changes a list or a dict"):
+    with pytest.raises(TypeError, match="changes a list, dict or dataclass"):
         tenon.jit(lambda state: state.update(w=state["w"] + 1))({"w": X})
 
 

@@ -98,7 +98,9 @@ nansum(n, 1); nanprod(n, 0); nanmean(n, 0); nanvar(n, 0); nanstd(n, 0, ddof=1); 
 nanmin(n); max(n, 1); argmax(n, 1); median(n, 1); quantile(n, 0.5, 1); sort(n); isin(n, n)
 isposinf(n), isneginf(n); nan_to_num(n); nan_to_num(n, nan=1, neginf=-7)
 isclose(n, n, equal_nan=True); isclose(n, 2, atol=1); interp(n, r, i); cumsum(j, 0, int8)
-sum(j, dtype=int8); mean(j, dtype=float32); sum(k, dtype=bool)
+sum(j, dtype=int8); mean(j, dtype=float32); sum(k, dtype=bool); gradient(n)
+interp([-1, 0.2, 2], r, [-inf, 1, inf, inf]); interp(n, r, [1, 1, 1, 1]); pow(n, 0.5)
+zeros_like(n, order='C')
 """
 # These need some size when they are traced.
 KNOWN_SIZES = """
@@ -202,6 +204,7 @@ array(m); copy(m); astype(m, m.dtype); positive(m); conj(m); clip(m); round(m); 
 repeat(m, 1, 0); roll(m, 0); pad(m, 0); sum(m, ()); concat([m]); linalg.matrix_power(q, 1)
 reshape(m, -1, copy=True); meshgrid(v)[0]; nan_to_num(m); asarray(m); real(m); ravel(m); flip(m)
 squeeze(c); transpose(m); astype(m, m.dtype, copy=False); atleast_2d(v); split(v, 2)[0]; diag(q)
+ascontiguousarray(m); ascontiguousarray(flip(m))
 """
 
 
@@ -227,6 +230,8 @@ def test_a_result_shares_memory_where_numpys_does(expression):
         ("bincount(negative(i))", ValueError, "out of range"),
         ("unravel_index(negative(i), (2, 2))", ValueError, "out of range"),
         ("quantile(v, 1.5)", ValueError, "out of range"),
+        ("histogram(n)", ValueError, "must be finite|out of range"),
+        ("histogram(v, 2, (1, 0))", ValueError, "must not fall|out of range"),
         ("split(w, 2)", ValueError, "9 does not divide into 2"),
         ("pad(v, -1)", ValueError, "negative"),
         ("tensordot(m, q, 2)", ValueError, r"sizes \[3, 4\] and \[4, 4\]"),

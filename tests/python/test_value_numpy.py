@@ -150,6 +150,33 @@ def test_a_refusal_names_the_line_the_function_and_the_way_out(body, message):
         tenon.jit(function_of(body, W=np.zeros(3)))(X)
 
 
+@pytest.mark.parametrize(
+    "expression", ["float(x.sum())", "np.fft.fft(x)", "np.gcd(x, x)", "np.linalg.eig(x @ x.T)"]
+)
+def test_a_function_that_catches_a_refusal_is_still_refused(expression):
+    function = function_of(f"try:\n  return {expression}\nexcept Exception:\n  return x")
+    with pytest.raises(TypeError, match=r"^user\.py:3: "):
+        tenon.jit(function)(X)
+
+
+def test_a_function_may_catch_what_numpy_would_raise_too():
+    for expression in "len(x[0, 0])", "x[5]", "np.array([x[0, 0], 1])":
+        body = f"try:\n  return {expression}\nexcept Exception:\n  return x"
+        assert_as_numpy(function_of(body), X)
+
+
+def test_what_numpy_does_not_copy_passes_an_update_on():
+    contiguous = function_of("y = np.ascontiguousarray(x); y += 1")
+    assert_as_numpy(contiguous, X)
+    assert_as_numpy(contiguous, X[0])
+    assert_as_numpy(function_of("y = x.conj(); y += 1"), X)
+    for x in X.copy().T, X.copy()[:, 0]:
+        with pytest.raises(ValueError, match="not contiguous"):
+            tenon.jit(contiguous)(x)
+    with pytest.raises(TypeError, match="`reshape` has to copy"):
+        tenon.jit(function_of("y = np.array(x, order='F'); y.ravel()[0] = 9; return y"))(X)
+
+
 def test_scipys_ufuncs_are_answered_and_its_other_functions_named():
     special = pytest.importorskip("scipy.special")
     assert_as_numpy(lambda x: (special.erf(x), special.gammaln(abs(x))), X)

@@ -92,8 +92,11 @@ def array(
 
 
 def ascontiguousarray(a: Any, dtype: Any = None) -> Array:
-    """Always a copy, since a program does not know its operands' strides."""
-    return array(a, dtype, ndmin=1)
+    """It is a view if the array is contiguous already."""
+    x = array(a, dtype, copy=None, ndmin=1)
+    if is_value(x):  # Its strides are not known, and a trace has rules for that in `reshape`.
+        return base.reshape(base.reshape(x, [-1]), shape_of(x))
+    return x if isinstance(x, np.ndarray) and x.flags.c_contiguous else copy_of(x)
 
 
 def copy(a: Any, order: Any = None) -> Array:
@@ -130,7 +133,13 @@ def ones(shape: Any, dtype: Any = None, order: Any = None, *, device: Any = None
 
 
 def full_like(
-    a: Any, fill_value: Any, dtype: Any = None, *, shape: Any = None, device: Any = None
+    a: Any,
+    fill_value: Any,
+    dtype: Any = None,
+    order: Any = None,
+    *,
+    shape: Any = None,
+    device: Any = None,
 ) -> Array:
     a = operand(a)
     dtype = _dtype_or(dtype, dtype_of(a))
@@ -140,11 +149,15 @@ def full_like(
     return full(shape_of(a) if shape is None else shape, fill_value, dtype, device=device)
 
 
-def zeros_like(a: Any, dtype: Any = None, *, shape: Any = None, device: Any = None) -> Array:
+def zeros_like(
+    a: Any, dtype: Any = None, order: Any = None, *, shape: Any = None, device: Any = None
+) -> Array:
     return full_like(a, 0, dtype, shape=shape, device=device)
 
 
-def ones_like(a: Any, dtype: Any = None, *, shape: Any = None, device: Any = None) -> Array:
+def ones_like(
+    a: Any, dtype: Any = None, order: Any = None, *, shape: Any = None, device: Any = None
+) -> Array:
     return full_like(a, 1, dtype, shape=shape, device=device)
 
 

@@ -161,6 +161,8 @@ def _comparison(name: str, op: Any = None, *, swaps: bool = False) -> Callable[.
 def _power(x: Any, y: Any) -> Array:
     if type(y) is int and y < 0:
         raise ValueError("pow: an integer cannot be raised to a negative power; make it a float")
+    if type(y) is float and y == 0.5 and not is_number(x):
+        return base.sqrt(x)
     return base.mul(x, x) if is_number(y) and y == 2 else base.pow(x, y)
 
 

@@ -47,7 +47,13 @@ def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Arr
     x0, f0 = (take(a, base.sub(after, 1), mode="clip") for a in (xp, fp))
     x1, f1 = (take(a, after, mode="clip") for a in (xp, fp))
     slope = each.divide(base.sub(f1, f0), base.sub(x1, x0))
-    result = where(base.equal(x, x0), f0, base.add(each.multiply(slope, base.sub(x, x0)), f0))
+    onwards, back = (
+        base.add(each.multiply(slope, base.sub(x, at)), f) for at, f in ((x0, f0), (x1, f1))
+    )
+    # From an infinite sample only the other way gives a number, and between two neither does.
+    is_level = base.bitwise_and(base.equal(f0, f1), base.equal(x, x))
+    result = where(base.isnan(onwards), where(is_level, f0, back), onwards)
+    result = where(base.equal(x, x0), f0, result)
     result = where(base.less(x, pick(xp, 0, 0)), f0 if left is None else left, result)
     return where(base.less(pick(xp, 0, -1), x), f1 if right is None else right, result)
 
@@ -72,7 +78,10 @@ def _slopes(f: Array, spacing: Any, axis: int) -> Array:
     spacing, dtype = operand_or_number(spacing), dtype_of(f)
     if not rank_of(operand(spacing)):
         slopes = each.divide(diff(f, axis=axis), spacing)
-        within = each.divide(base.add(cut(slopes, axis, 1), cut(slopes, axis, 0, -1)), 2)
+        # The element between takes no part, even if it is NaN.
+        within = each.divide(
+            base.sub(cut(f, axis, 2), cut(f, axis, 0, -2)), each.multiply(spacing, 2.0)
+        )
     else:
         steps = diff(_lying_along(spacing, axis, rank_of(f)), axis=axis)
         slopes = each.divide(diff(f, axis=axis), steps)

@@ -166,6 +166,10 @@ def _edges(x: Array, bins: Any, limits: Any) -> Array:
     if limits is None:
         limits = (0, 1) if static_shape(x) == (0,) else (min(x), max(x))
     low, high = (as_type(operand_or_number(end), dtype) for end in limits)
+    ends = base.stack([low, high])
+    is_valid = base.bitwise_and(base.isfinite(ends), base.less_equal(low, high))
+    first = guarded(0, is_valid, 2, "histogram: the range must be finite, and must not fall")
+    low = base.take(ends, first, 0)
     margin = as_type(where(base.equal(low, high), 0.5, 0.0), dtype)
     return linspace(base.sub(low, margin), base.add(high, margin), bins + 1)
 

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from tenon._errors import LinAlgError
+from tenon._errors import LinAlgError, Untraceable
 from tenon._runtime import ops
 from tenon.numpy import _creation, _products, _reductions, _shapes
 from tenon.numpy import _elementwise as each
@@ -31,8 +31,12 @@ __all__ = [
 ]  # fmt: skip
 
 
+class _Missing(Untraceable, NotImplementedError):
+    pass
+
+
 def _refuse(what: str) -> NoReturn:
-    raise NotImplementedError(
+    raise _Missing(
         f"tenon.numpy.linalg does not have {what} yet. For a positive definite matrix there are "
         "tenon.cholesky, tenon.spd_solve, tenon.cholesky_inverse and tenon.spd_logdet"
     )
