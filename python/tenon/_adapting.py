@@ -20,6 +20,7 @@ from tenon._errors import describe_refusal
 from tenon._runtime import ops
 
 _MAKE_IT = "make the array with tenon.numpy, or with np.zeros_like of a Value"
+_TAKE_IT = "use np.take, or tenon.numpy.asarray(array)[...]"
 _lending = threading.Lock()
 
 
@@ -94,9 +95,11 @@ class Adapter:
                 use, advice, remedy = "no NumPy array can hold it", _MAKE_IT, self._birth(array)
             case "index", np.ndarray() as array:
                 use, remedy = "it cannot index a NumPy array", self._birth(array)
-                advice = "use np.take, or tenon.numpy.asarray(array)[...]"
+                advice = _TAKE_IT
             case "index", joiner if joiner is np.r_ or joiner is np.c_:
                 use, advice = "np.r_ and np.c_ cannot take it", "use np.hstack or np.column_stack"
+            case "index", _ if use.startswith("NumPy"):  # The array has no name, as in `f()[i]`.
+                use, advice = "it cannot index a NumPy array", _TAKE_IT
             case "call", types.BuiltinMethodType(__self__=np.ndarray() as array, __name__=name):
                 use, remedy = f"a NumPy array's {name}() cannot take it", self._birth(array)
                 advice = f"use np.{name}(array, ...)" if _dispatch.find(name) else _MAKE_IT

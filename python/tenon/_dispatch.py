@@ -14,7 +14,6 @@ from tenon._errors import Untraceable
 from tenon._runtime import ops
 
 _MODULES = {"numpy": "", "numpy.linalg": "linalg."}
-_UFUNC_MODULES = ("numpy", "scipy.special")
 _UFUNC_METHODS = {
     "add.reduce": "sum",
     "multiply.reduce": "prod",
@@ -48,18 +47,23 @@ INQUIRIES = {
 }
 
 
+def _name_in_scipy(function: Any) -> str | None:
+    """That of one of `scipy.special` which `tenon.numpy` has too."""
+    name, special = getattr(function, "__name__", ""), sys.modules.get("scipy.special")
+    return name if special and vars(special).get(name) is function and find(name) else None
+
+
 def name_of(function: Any) -> str | None:
     """Such as "sum", "linalg.norm" or "add.at"; None unless it is a function of NumPy's."""
     if isinstance(function, np.ufunc):
         name = function.__name__  # Anybody can make a ufunc of any name.
-        is_known = any(getattr(sys.modules.get(x), name, None) is function for x in _UFUNC_MODULES)
-        return name if is_known else None
+        return name if getattr(np, name, None) is function else _name_in_scipy(function)
     if not inspect.isroutine(function) and not isinstance(function, type(np.sum)):
         return None
     if isinstance(ufunc := getattr(function, "__self__", None), np.ufunc):
         return (owner := name_of(ufunc)) and f"{owner}.{function.__name__}"
     prefix = _MODULES.get(function.__module__) if hasattr(function, "__module__") else None
-    return None if prefix is None else prefix + function.__name__
+    return _name_in_scipy(function) if prefix is None else prefix + function.__name__
 
 
 def _indexing() -> Any:
@@ -75,6 +79,14 @@ def _along_first(
     function: Callable[..., Any], a: Any, /, axis: Any = 0, *rest: Any, **more: Any
 ) -> Any:
     return function(a, axis, *rest, **more)
+
+
+def _accumulate(ufunc: Callable[..., Any], array: Any, axis: int = 0) -> Any:
+    """Each pass doubles the number of elements that a result covers."""
+    x = call("moveaxis", array, axis, 0)
+    for power in range(max(len(x) - 1, 0).bit_length()):
+        x = call("concat", [x[: 2**power], ufunc(x[: -(2**power)], x[2**power :])])
+    return call("moveaxis", x, 0, axis)
 
 
 def _copy_to(dst: Any, src: Any, *, where: Any = True) -> None:
@@ -111,6 +123,8 @@ def find(name: str) -> Callable[..., Any] | None:
     owner, _, last = name.rpartition(".")
     if last == "outer" and owner not in ("", "linalg"):
         return (found := find(owner)) and functools.partial(_outer, found)
+    if name in ("maximum.accumulate", "minimum.accumulate"):
+        return (found := find(owner)) and functools.partial(_accumulate, found)
     namespace = importlib.import_module("tenon.numpy")
     found = getattr(getattr(namespace, owner, None) if owner else namespace, last, None)
     return found if inspect.isfunction(found) else None

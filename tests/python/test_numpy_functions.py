@@ -90,6 +90,8 @@ round(m); round(m, 1); around(m, -1); ptp(m, 1); median(t); median(t, (0, 1), ke
 median(w); quantile(w, 0.3); percentile(t, [0, 45, 100], 1, keepdims=True); gradient(t)
 gradient(m, r, axis=1); gradient(m, 0.5, 2); histogram(w, 4); histogram(m, r, weights=m)
 histogram(w, 3, (-1, 2), True); interp(m, r, i, -5, 7); angle(m, True); sinc(divide(m, 4))
+nanmedian(t, (0, 2), keepdims=True); nanargmax(m, 1); nancumsum(m); insert(v, 0, 0)
+insert(m, -1, u, 1); insert(m, 3, q, 0); insert(m, 2, [1, 2])
 linalg.cholesky(add(eye(4), inner(q, q)))
 """
 FIXED_DTYPES = """
@@ -100,7 +102,8 @@ isposinf(n), isneginf(n); nan_to_num(n); nan_to_num(n, nan=1, neginf=-7)
 isclose(n, n, equal_nan=True); isclose(n, 2, atol=1); interp(n, r, i); cumsum(j, 0, int8)
 sum(j, dtype=int8); mean(j, dtype=float32); sum(k, dtype=bool); gradient(n)
 interp([-1, 0.2, 2], r, [-inf, 1, inf, inf]); interp(n, r, [1, 1, 1, 1]); pow(n, 0.5)
-zeros_like(n, order='C')
+zeros_like(n, order='C'); nanargmax(n, 0); nanargmin(n, keepdims=True); nanmedian(n, 1)
+histogram(n, 5, (0.5, 3)); histogram(linspace(0, r[-1], 31), 30); nanmedian(n); nancumsum(n, 1)
 """
 # These need some size when they are traced.
 KNOWN_SIZES = """
@@ -232,6 +235,8 @@ def test_a_result_shares_memory_where_numpys_does(expression):
         ("quantile(v, 1.5)", ValueError, "out of range"),
         ("histogram(n)", ValueError, "must be finite|out of range"),
         ("histogram(v, 2, (1, 0))", ValueError, "must not fall|out of range"),
+        ("nanargmax(n, 1)", ValueError, "only NaN|out of range"),
+        ("insert(v, 5, 0)", IndexError, "out of range"),
         ("split(w, 2)", ValueError, "9 does not divide into 2"),
         ("pad(v, -1)", ValueError, "negative"),
         ("tensordot(m, q, 2)", ValueError, r"sizes \[3, 4\] and \[4, 4\]"),

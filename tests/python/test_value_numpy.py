@@ -53,6 +53,7 @@ def test_operators_promote_as_numpys(sign):
         "np.sin(x), np.maximum(x, 0), np.where(x > 0, x, 0), np.einsum('ij,kj->ik', x, x)",
         "np.concatenate([x, np.ones((1, 3))], 0), np.stack([x, x], -1), np.linalg.norm(x, axis=1)",
         "np.add.reduce(x), np.maximum.reduce(x, 1), np.add.accumulate(x), np.subtract.outer(x, x)",
+        "np.maximum.accumulate(x), np.minimum.accumulate(x, 1), np.maximum.accumulate(x.ravel())",
         "np.zeros(3, like=x), np.full_like(x, 2), x * np.shape(x)[1] * np.ndim(x), np.modf(x)",
         "np.exp(x, out=x), np.add(x, 1, out=x, where=x > 1), np.sum(x, 0, out=x[0])",
         "np.array([[x[0, 0], 0], [1, x[1, 1]]]), np.asarray(x), np.array(x, dtype='f4')",
@@ -134,6 +135,7 @@ def test_weights_stay_by_reference_and_can_be_updated():
         ("return 1 if x.sum() > 0 else 2", "cannot branch on it; .*tenon.cond"),
         ("return range(x.argmax())", r"Python int in range\(\); .*fori_loop"),
         ("return W[x.argmax(1)]", "cannot index a NumPy array; use np.take"),
+        ("return np.eye(3)[x.argmax(1)]", "cannot index a NumPy array; use np.take"),
         ("return W.dot(x.T)", r"array's dot\(\) cannot take it; use np\.dot\(array"),
         ("return np.r_[x[0], 1]", "use np.hstack"),
         ("print(f'{x.sum():.2f}')", "cannot be formatted"),
@@ -177,11 +179,17 @@ def test_what_numpy_does_not_copy_passes_an_update_on():
         tenon.jit(function_of("y = np.array(x, order='F'); y.ravel()[0] = 9; return y"))(X)
 
 
-def test_scipys_ufuncs_are_answered_and_its_other_functions_named():
+def test_scipys_functions_are_answered_or_named():
     special = pytest.importorskip("scipy.special")
     assert_as_numpy(lambda x: (special.erf(x), special.gammaln(abs(x))), X)
-    with pytest.raises(TypeError, match=r"scipy.*\.softmax\(\)"):
-        tenon.jit(function_of("return special.softmax(x)", special=special))(X)
+    for name in "softmax", "log_softmax", "logsumexp":
+        function = function_of(f"return special.{name}(x * 300, axis=1)", special=special)
+        assert_as_numpy(function, X)
+    assert_as_numpy(lambda x: (special.expit(x * 300), special.expit(x.astype("f4"))), X)
+    for name, message in ("j0", ": j0 cannot"), ("factorial", r"scipy.*factorial"):
+        function = function_of(f"return special.{name}(x)", special=special)
+        with pytest.raises(TypeError, match=message):
+            tenon.jit(function)(X)
 
 
 @pytest.mark.parametrize("library", ["torch", "jax.numpy"])

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from tenon._errors import Untraceable
 from tenon._weak import is_number
 from tenon.numpy import _elementwise as each
 from tenon.numpy._creation import full
@@ -20,7 +21,7 @@ from tenon.numpy._operands import (
     operand,
     promote_arrays,
 )
-from tenon.numpy._shapes import atleast_1d, atleast_2d, atleast_3d, expand_dims
+from tenon.numpy._shapes import atleast_1d, atleast_2d, atleast_3d, expand_dims, moveaxis
 from tenon.numpy._sizes import (
     Axes,
     Size,
@@ -37,8 +38,8 @@ from tenon.numpy._sizes import (
 )
 
 __all__ = [
-    "append", "block", "column_stack", "concat", "concatenate", "dstack", "hstack", "pad", "repeat",
-    "roll", "stack", "tile", "vstack",
+    "append", "block", "column_stack", "concat", "concatenate", "dstack", "hstack", "insert", "pad",
+    "repeat", "roll", "stack", "tile", "vstack",
 ]  # fmt: skip
 
 
@@ -83,6 +84,22 @@ def column_stack(tup: Any) -> Array:
 
 def append(arr: Any, values: Any, axis: int | None = None) -> Array:
     return concat([arr, values], axis)
+
+
+def insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Array:
+    """With `values` before one place on an axis."""
+    x, axis = along(operand(arr), axis)
+    if is_value(obj) or np.ndim(obj) or isinstance(obj, slice):
+        raise Untraceable("insert: it takes one int as the place; join slices with concatenate")
+    size = static_shape(x)[axis]
+    if size is not None and not -size <= obj <= size:
+        raise IndexError(f"insert: index {obj} is out of range for axis {axis} of size {size}")
+    new = moveaxis(with_rank(as_type(operand(values), dtype_of(x)), rank_of(x)), 0, axis)
+    sizes = shape_of(x)
+    sizes[axis] = size_of(new, axis)
+    return base.concat(
+        [cut(x, axis, 0, obj), base.broadcast_to(new, sizes), cut(x, axis, obj)], axis
+    )
 
 
 def block(arrays: Any) -> Array:

@@ -18,6 +18,7 @@ from tenon.numpy._operands import (
     base,
     dtype_of,
     filled,
+    guarded,
     inexact_dtype,
     into,
     kind_of,
@@ -44,9 +45,9 @@ from tenon.numpy._sizes import (
 
 __all__ = [
     "all", "allclose", "amax", "amin", "any", "argmax", "argmin", "array_equal", "count_nonzero",
-    "cumprod", "cumsum", "cumulative_prod", "cumulative_sum", "diff", "logsumexp", "max", "mean",
-    "min", "nanmax", "nanmean", "nanmin", "nanprod", "nanstd", "nansum", "nanvar", "prod", "ptp",
-    "std", "sum", "var",
+    "cumprod", "cumsum", "cumulative_prod", "cumulative_sum", "diff", "log_softmax", "logsumexp",
+    "max", "mean", "min", "nanargmax", "nanargmin", "nancumsum", "nanmax", "nanmean", "nanmin",
+    "nanprod", "nanstd", "nansum", "nanvar", "prod", "ptp", "softmax", "std", "sum", "var",
 ]  # fmt: skip
 
 _BOOL = np.dtype(np.bool_)
@@ -252,6 +253,18 @@ def logsumexp(a: Any, axis: Axes = None, *, keepdims: bool = False) -> Array:
     return _reduce(base.logsumexp, operand(a), axis, keepdims)
 
 
+def softmax(x: Any, axis: Axes = None) -> Array:
+    """`exp(x)` over its sum, as in SciPy."""
+    weights = each.exp(each.subtract(x, max(x, axis, keepdims=True)))
+    return each.divide(weights, sum(weights, axis, keepdims=True))
+
+
+def log_softmax(x: Any, axis: Axes = None) -> Array:
+    largest = max(x, axis, keepdims=True)
+    shifted = each.subtract(x, base.where(each.isfinite(largest), largest, 0))
+    return each.subtract(shifted, each.log(sum(each.exp(shifted), axis, keepdims=True)))
+
+
 def _skipping_nan(reduction: Any) -> Any:
     """`nanmean` and the like."""
 
@@ -276,6 +289,23 @@ def _extreme_skipping_nan(extreme: Any, worst: float) -> Any:
     return _named(function, f"nan{extreme.__name__}")
 
 
+def _place_skipping_nan(place_of: Any, worst: float) -> Any:
+    name = f"nan{place_of.__name__}"
+
+    def function(a: Any, axis: int | None = None, *, keepdims: bool = False) -> Array:
+        """A line that has only NaN is refused."""
+        a = operand(a)
+        if kind_of(dtype_of(a)) < REAL:
+            return place_of(a, axis, keepdims=keepdims)
+        places = place_of(base.where(base.isnan(a), worst, a), axis, keepdims=keepdims)
+        first = guarded(0, any(base.equal(a, a), axis), 1, f"{name}: a line has only NaN")
+        return base.take(base.expand_dims(places, [0]), first, 0)
+
+    return _named(function, name)
+
+
+nanargmax = _place_skipping_nan(argmax, -math.inf)
+nanargmin = _place_skipping_nan(argmin, math.inf)
 nansum = _skipping_nan(sum)
 nanprod = _skipping_nan(prod)
 nanmean = _skipping_nan(mean)
@@ -298,6 +328,10 @@ def _running(name: str, a: Any, axis: int | None, dtype: Any, first: int | None)
 
 def cumsum(a: Any, axis: int | None = None, dtype: Any = None, out: Any = None) -> Array:
     return into(out, _running("cumsum", a, axis, dtype, None))
+
+
+def nancumsum(a: Any, axis: int | None = None, dtype: Any = None, out: Any = None) -> Array:
+    return cumsum(_masked(operand(a), each.equal(a, a), False), axis, dtype, out)
 
 
 def cumprod(a: Any, axis: int | None = None, dtype: Any = None, out: Any = None) -> Array:

@@ -45,8 +45,8 @@ from tenon.numpy._sizes import (
 from tenon.numpy._sorting import searchsorted
 
 __all__ = [
-    "average", "bincount", "corrcoef", "cov", "digitize", "histogram", "median", "percentile",
-    "quantile",
+    "average", "bincount", "corrcoef", "cov", "digitize", "histogram", "median", "nanmedian",
+    "percentile", "quantile",
 ]  # fmt: skip
 
 _FLOAT64 = np.dtype(np.float64)
@@ -68,9 +68,14 @@ def average(a: Any, axis: Axes = None, weights: Any = None, *, keepdims: bool = 
     return base.div(total, sum(weights, axis, keepdims=keepdims))
 
 
+def _lines_in_order(a: Array, axes: list[int]) -> Array:
+    """With `axes` as one, which is first."""
+    return base.sort(merged(a, axes, *([kept] for kept in other_axes(axes, rank_of(a)))), 0)
+
+
 def _sorted(a: Array, axes: list[int]) -> Array:
-    """With `axes` as one, which is first. A line that has a NaN is NaN throughout."""
-    x = base.sort(merged(a, axes, *([kept] for kept in other_axes(axes, rank_of(a)))), 0)
+    """The same, but a line that has a NaN is NaN throughout."""
+    x = _lines_in_order(a, axes)
     if kind_of(dtype_of(x)) < REAL:
         return x
     return base.where(any(base.isnan(cut(x, 0, -1)), 0), math.nan, x)
@@ -82,6 +87,16 @@ def median(a: Any, axis: Axes = None, out: Any = None, *, keepdims: bool = False
     x = _sorted(a, axes)
     count = size_of(x, 0)
     middle = mean(cut(x, 0, (count - 1) // 2, count // 2 + 1), 0)
+    return into(out, expand_dims(middle, axes) if keepdims else middle)
+
+
+def nanmedian(a: Any, axis: Axes = None, out: Any = None, *, keepdims: bool = False) -> Array:
+    a = operand(a)
+    axes = read_axes(axis, rank_of(a))
+    x = _lines_in_order(a, axes)
+    count = sum(base.equal(x, x), 0, keepdims=True)  # The NaNs come last.
+    places = base.concat([each.floor_divide(n, 2) for n in (base.sub(count, 1), count)], 0)
+    middle = mean(base.take_along_axis(x, places, 0), 0)
     return into(out, expand_dims(middle, axes) if keepdims else middle)
 
 
@@ -174,6 +189,15 @@ def _edges(x: Array, bins: Any, limits: Any) -> Array:
     return linspace(base.sub(low, margin), base.add(high, margin), bins + 1)
 
 
+def _search_even(edges: Array, x: Array) -> Array:
+    """How many edges are at or below each element. Division finds that to within one."""
+    low, count = pick(edges, 0, 0), size(edges) - 1
+    scale = each.divide(count, each.subtract(pick(edges, 0, -1), low, dtype=_FLOAT64))
+    near = clip(as_type(each.multiply(each.subtract(x, low), scale), _INT64), 0, count - 1)
+    lower, upper = (each.less_equal(take(cut(edges, 0, at), near), x) for at in (0, 1))
+    return each.add(each.add(near, lower), upper)
+
+
 def histogram(
     a: Any, bins: Any = 10, range: Any = None, density: bool = False, weights: Any = None
 ) -> tuple[Array, Array]:
@@ -181,7 +205,8 @@ def histogram(
     x = flattened(operand(a))
     edges = _edges(x, bins, range)
     # The first and the last place collect what lies outside.
-    places = each.subtract(searchsorted(edges, x, "right"), each.equal(x, pick(edges, 0, -1)))
+    places = searchsorted(edges, x, "right") if rank_of(operand(bins)) else _search_even(edges, x)
+    places = each.subtract(places, each.equal(x, pick(edges, 0, -1)))
     amounts = operand(1) if weights is None else flattened(operand(weights))
     totals = scatter_add(zeros(size(edges) + 1, dtype_of(amounts)), places, amounts)
     counts = cut(totals, 0, 1, -1)
