@@ -2,14 +2,17 @@
 
 import importlib
 import math
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NoReturn
+import types
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast
 
 import numpy as np
 
 from tenon import _core
 from tenon._dispatch import answer, call, name_of, refuse
 from tenon._runtime import ops
+
+_Method = TypeVar("_Method", bound=Callable[..., Any])
 
 _TORCH_UPDATES = {"add_": "add", "sub_": "sub", "mul_": "mul", "div_": "div", "__idiv__": "div"}
 # torch has other methods of NumPy's names, but gives them other meanings.
@@ -61,6 +64,10 @@ def _operator(value: Any, name: str, *operands: Any) -> Any:
     return value._tracer._operated(_operate(value, name, *operands), operands)
 
 
+def _is_int(value: Any) -> bool:
+    return value.dtype.kind in "iu" and value._tracer._is_number(value)
+
+
 def _unary(name: str) -> Any:
     return lambda self: _operator(self, name, self)
 
@@ -68,6 +75,13 @@ def _unary(name: str) -> Any:
 def _binary(name: str, *, reflected: bool = False) -> Any:
     def method(self: Any, other: Any) -> Any:
         refuse_matrix(other)
+        if name == "multiply" and isinstance(other, list | tuple) and _is_int(self):
+            self._program._refuse_elements(
+                "it cannot repeat a list", "use np.full or np.tile, or multiply np.array(list)"
+            )
+        inverts = name == "power" and not reflected and type(other) is int and other < 0
+        if inverts and self._tracer._apparent_class(self) is int:  # NumPy's integers refuse it.
+            other = float(other)
         return _operator(self, name, *((other, self) if reflected else (self, other)))
 
     return method
@@ -114,6 +128,17 @@ def _absent(name: str, advice: str) -> Any:
         raise AttributeError(f"a Value has no '{name}', since it has no memory yet; {advice}")
 
     return property(get)
+
+
+def _hidden_in_numbers(method: _Method) -> _Method:
+    """Code tells a number from an array by `hasattr(x, "__len__")`."""
+
+    def get(self: Any) -> Any:
+        if (program := open_program()) and program._is_asking_number(self):
+            raise AttributeError(method.__name__)
+        return types.MethodType(method, self)
+
+    return cast(_Method, property(get))
 
 
 def _spread(args: tuple[Any, ...]) -> Any:
@@ -242,6 +267,7 @@ class Array:
 
         assign(self, key, new)  # type: ignore[arg-type]
 
+    @_hidden_in_numbers
     def __len__(self) -> int:
         if not self._shape:
             raise TypeError("a Value of shape () has no known length")
@@ -252,6 +278,7 @@ class Array:
             )
         return self._shape[0]
 
+    @_hidden_in_numbers
     def __iter__(self) -> Iterator[Any]:
         return (self[position] for position in range(len(self)))
 

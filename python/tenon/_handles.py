@@ -215,6 +215,10 @@ class Handles(WeakProgram):
             return np.isscalar(value)
         return is_weak_value(value) or id(value) in getattr(value._program, "_numbers", ())
 
+    def _is_asking_number(self, value: Value) -> bool:
+        doing = self.follower and self.follower.frames and self.follower.frames[-1].doing
+        return bool(doing) and doing.subject is hasattr and self._is_number(value)
+
     def _computed(self, result: Value) -> Value:
         if not result._shape and not self._foreign_library():
             self._views.pop(id(result), None)

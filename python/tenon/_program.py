@@ -102,6 +102,10 @@ class Program(_core.Program):
         """NumPy's operators give a result of rank 0 as a number, which nothing can update."""
         return False
 
+    def _is_asking_number(self, value: "Value") -> bool:
+        """Whether the traced code is calling `hasattr`, and it stands for a number."""
+        return False
+
     def _computed(self, result: "Value") -> "Value":
         """What an operator gives."""
         return result

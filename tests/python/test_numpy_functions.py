@@ -103,6 +103,7 @@ isclose(n, n, equal_nan=True); isclose(n, 2, atol=1); interp(n, r, i); cumsum(j,
 sum(j, dtype=int8); mean(j, dtype=float32); sum(k, dtype=bool); gradient(n)
 interp([-1, 0.2, 2], r, [-inf, 1, inf, inf]); interp(n, r, [1, 1, 1, 1]); pow(n, 0.5)
 zeros_like(n, order='C'); nanargmax(n, 0); nanargmin(n, keepdims=True); nanmedian(n, 1)
+gradient(n, arange(4), axis=1)
 histogram(n, 5, (0.5, 3)); histogram(linspace(0, r[-1], 31), 30); nanmedian(n); nancumsum(n, 1)
 """
 # These need some size when they are traced.

@@ -21,7 +21,7 @@ from tenon.numpy._operands import (
 )
 from tenon.numpy._picking import take
 from tenon.numpy._pointwise import where
-from tenon.numpy._reductions import diff, sum
+from tenon.numpy._reductions import all, diff, sum
 from tenon.numpy._shapes import atleast_1d, flip
 from tenon.numpy._sizes import (
     Axes,
@@ -76,12 +76,10 @@ def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Array:
 def _slopes(f: Array, spacing: Any, axis: int) -> Array:
     """Within, the slopes on the two sides are weighted so as to be right for a parabola."""
     spacing, dtype = operand_or_number(spacing), dtype_of(f)
+    across = base.sub(cut(f, axis, 2), cut(f, axis, 0, -2))  # It skips a NaN between the two.
     if not rank_of(operand(spacing)):
         slopes = each.divide(diff(f, axis=axis), spacing)
-        # The element between takes no part, even if it is NaN.
-        within = each.divide(
-            base.sub(cut(f, axis, 2), cut(f, axis, 0, -2)), each.multiply(spacing, 2.0)
-        )
+        within = each.divide(across, each.multiply(spacing, 2.0))
     else:
         steps = diff(_lying_along(spacing, axis, rank_of(f)), axis=axis)
         slopes = each.divide(diff(f, axis=axis), steps)
@@ -90,7 +88,9 @@ def _slopes(f: Array, spacing: Any, axis: int) -> Array:
             each.multiply(cut(slopes, axis, 1), before),
             each.multiply(cut(slopes, axis, 0, -1), after),
         )
-        within = each.divide(weighted, base.add(before, after))
+        is_even = all(base.equal(before, after))
+        rise = where(is_even, across, weighted)
+        within = each.divide(rise, base.add(before, after))
     first, last = (base.expand_dims(pick(slopes, axis, end), [axis]) for end in (0, -1))
     return concat([first, within, last], axis, dtype=dtype)
 
