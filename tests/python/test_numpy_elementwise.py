@@ -172,3 +172,14 @@ def test_the_package_loads_on_first_use():
     script = "import sys, tenon; assert 'tenon.numpy' not in sys.modules; tenon.numpy.sin"
     folder = tenon.__path__[0] + "/.."
     subprocess.run([sys.executable, "-c", script], check=True, cwd=folder)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_powers_of_two_are_exact_and_the_same_in_every_loop(dtype):
+    limits = np.finfo(dtype)
+    whole = np.arange(limits.minexp - limits.nmant, limits.maxexp)
+    np.testing.assert_array_equal(xp.exp2(whole.astype(dtype)), np.ldexp(np.ones(1, dtype), whole))
+    y = np.array([*np.arange(-9, 9, 0.125), np.nan, np.inf, -np.inf, 1e9, -1e9], dtype)
+    with np.errstate(over="ignore"):
+        assert_agrees(xp.exp2(y), np.exp2(y), dtype, epsilons=4)
+    np.testing.assert_array_equal(xp.exp2(y), xp.pow(np.full_like(y, 2), y))

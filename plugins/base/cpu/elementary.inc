@@ -70,6 +70,8 @@ FROM_LIBMVEC(atan2, "vv", tn_vector, tn_vector);
 
 FROM_LIBMVEC(pow, "vv", tn_vector, tn_vector);
 
+FROM_LIBMVEC(exp2, "v", tn_vector);
+
 #if TN_BITS == 64
 TN_INLINE tn_vector vector_sin_f64(tn_vector x)
 {
@@ -130,8 +132,16 @@ TN_INLINE tn_vector TYPED(root)(tn_vector x)
 #define POWER_LOOP(name, exponent, value) VECTOR_LOOP(name, 1, value)
 #define CHOOSE_LOOP(name, exponent, value) loop = power == (T)(exponent) ? TYPED(name) : loop;
 
-/* libmvec is as slow for a base that is not positive, so the sign is dealt with here. The
- * powers that have loops of their own get the same results. */
+/* The powers that have loops of their own get the same results in any other loop. */
+TN_INLINE tn_vector TYPED(or_simple_power)(tn_vector result, tn_vector x, tn_vector y)
+{
+    if (tn_any(tn_less(tn_abs(x), 0) EACH_SIMPLE_POWER(OR_IS_POWER))) {
+        EACH_SIMPLE_POWER(SELECT_POWER)
+    }
+    return result;
+}
+
+/* libmvec is as slow for a base that is not positive, so the sign is dealt with here. */
 TN_INLINE tn_vector TYPED(power)(tn_vector x, tn_vector y)
 {
     tn_vector size = tn_abs(x);
@@ -146,10 +156,9 @@ TN_INLINE tn_vector TYPED(power)(tn_vector x, tn_vector y)
         tn_mask is_odd = tn_equal(tn_abs(y - 2 * tn_round(y / 2)), 1);
         result = tn_select(is_odd, tn_copysign(result, x), result);
     }
-    if (tn_any(tn_less(size, 0) EACH_SIMPLE_POWER(OR_IS_POWER))) {
-        EACH_SIMPLE_POWER(SELECT_POWER)
-    }
-    return result;
+    if (tn_any(tn_equal(x, 2)))
+        result = tn_select(tn_equal(x, 2), TYPED(vector_exp2)(y), result);
+    return TYPED(or_simple_power)(result, x, y);
 }
 
 /* Equal infinities have no difference. */
@@ -165,6 +174,7 @@ VECTOR_LOOP(tanh, 1, tn_tanh(x))
 VECTOR_LOOP(expm1, 1, tn_expm1(x))
 VECTOR_LOOP(atan2, 2, TYPED(vector_atan2)(x, y))
 VECTOR_LOOP(any_power, 2, TYPED(power)(x, y))
+VECTOR_LOOP(power_of_two, 2, TYPED(or_simple_power)(TYPED(vector_exp2)(y), x, y))
 EACH_SIMPLE_POWER(POWER_LOOP)
 VECTOR_LOOP(logaddexp, 2, TYPED(add_exponentials)(x, y))
 ONE_BY_ONE(TYPED(lgamma), 1, T, TN_JOIN(C_NAME(lgamma), r)(x, &(int){0}))
@@ -172,7 +182,8 @@ ONE_BY_ONE(TYPED(lgamma), 1, T, TN_JOIN(C_NAME(lgamma), r)(x, &(int){0}))
 static void TYPED(pow)(int64_t count, void *out, const base_operand *in)
 {
     T power = in[1].mask == REPEATED ? *(const T *)in[1].data : 0;
-    base_map_fn loop = TYPED(any_power);
+    bool is_of_two = in[0].mask == REPEATED && *(const T *)in[0].data == 2;
+    base_map_fn loop = is_of_two ? TYPED(power_of_two) : TYPED(any_power);
     EACH_SIMPLE_POWER(CHOOSE_LOOP)
     loop(count, out, in);
 }
