@@ -90,6 +90,7 @@ round(m); round(m, 1); around(m, -1); ptp(m, 1); median(t); median(t, (0, 1), ke
 median(w); quantile(w, 0.3); percentile(t, [0, 45, 100], 1, keepdims=True); gradient(t)
 gradient(m, r, axis=1); gradient(m, 0.5, 2); histogram(w, 4); histogram(m, r, weights=m)
 histogram(w, 3, (-1, 2), True); interp(m, r, i, -5, 7); angle(m, True); sinc(divide(m, 4))
+angle(greater(m, 0))
 nanmedian(t, (0, 2), keepdims=True); nanargmax(m, 1); nancumsum(m); insert(v, 0, 0)
 insert(m, -1, u, 1); insert(m, 3, q, 0); insert(m, 2, [1, 2])
 linalg.cholesky(add(eye(4), inner(q, q)))

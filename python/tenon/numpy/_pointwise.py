@@ -111,7 +111,8 @@ def imag(val: Any) -> Array:
 
 
 def angle(z: Any, deg: bool = False) -> Array:
-    radians = each.atan2(imag(z), real(z))
+    z = operand(z)
+    radians = each.atan2(imag(z) if kind_of(dtype_of(z)) == COMPLEX else 0, real(z))
     return each.rad2deg(radians) if deg else radians
 
 
