@@ -88,8 +88,9 @@ static void assert_same_as_part(const char *op, tn_tensor *part, bool upper, int
 START_TEST(a_streamed_result_is_what_its_parts_would_be)
 {
     /* The order, whether it is upper, and the shift. */
-    static const int64_t cases[][3] = {{3, 0, 0},  {7, 1, 0},  {8, 0, 1},  {11, 1, 3}, {16, 0, 0},
-                                       {16, 1, 5}, {21, 0, 0}, {23, 1, 7}, {32, 1, 0}};
+    static const int64_t cases[][3] = {{3, 0, 0},  {7, 1, 0},  {8, 0, 1},  {11, 1, 3},
+                                       {16, 0, 0}, {16, 1, 5}, {21, 0, 0}, {23, 1, 7},
+                                       {32, 1, 0}, {7, 0, 3},  {6, 1, 7},  {5, 0, 2}};
     char *memory = aligned_alloc(MARGIN, 32 << 20);
     ck_assert_ptr_nonnull(memory);
     for (int index = 0; index < LENGTH(cases); index++) {

@@ -80,8 +80,8 @@ static bool suits_narrow_vectors(la_method method, const la_problem *problem)
     if (method == LA_STRIPS)
         return !la_can_merge(problem) && problem->k < wide_lanes &&
                (only_solves(problem) || problem->n < 2 * wide_lanes);
-    /* Nine numbers are too few to transpose as a square of sixteen. */
-    if (method == LA_TINY && wide_lanes == 16 && problem->n == 3)
+    /* Nine numbers fit the wide squares of a transposition badly. */
+    if (method == LA_TINY && problem->n == 3)
         return true;
     /* Sixteen items that are whole pages apart overflow a set of the cache. */
     if (wide_lanes == 16 && problem->n % 32 == 0 &&

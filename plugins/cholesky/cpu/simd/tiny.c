@@ -119,10 +119,13 @@ TN_INLINE bool factor_items(const la_items *a, const la_items *l, int32_t *info,
     const int64_t count = a->count;
     /* Smaller groups are read so nearly in order that the processor keeps up by itself. */
     const bool prefetches = residence != LA_IN_CACHE && a->stride == n * n && bytes >= 512;
-    bool streams = LA_CAN_STREAM && prefetches && residence == LA_ALL_COLD && l->stride == n * n &&
-                   (uintptr_t)l->first.data % sizeof(vec) == 0;
-    vec stage[MAX_SIZE];
-    traffic memory = {.stage = (const char *)stage};
+    const bool streams = LA_CAN_STREAM && prefetches && residence == LA_ALL_COLD &&
+                         l->stride == n * n && count >= 2 * LANES;
+    /* Streams are aligned, so each starts `skew` bytes early, with the end of the group before,
+     * which is in stage[0]. The first group, and the end of the last, get ordinary stores. */
+    const size_t skew = (uintptr_t)l->first.data % sizeof(vec);
+    vec stage[1 + MAX_SIZE];
+    traffic memory = {.stage = (const char *)(stage + 1) - skew};
     tn_lane_rows from;
     tn_lane_rows to;
     bool failed = false;
@@ -135,18 +138,22 @@ TN_INLINE bool factor_items(const la_items *a, const la_items *l, int32_t *info,
             tn_place_rows(&from, a->stride, count - item);
             tn_place_rows(&to, l->stride, count - item);
         }
-        streams &= count - item >= LANES;
         memory.input = prefetches ? (const char *)input + lead : NULL;
         vec matrix[MAX_SIZE];
         tn_lane_rows rows = fresh_copy(&from);
         load_matrix(matrix, tn_opaque(input), &rows, n * n);
         failed |= factor_matrix(matrix, info + item, &memory, n, upper);
         rows = fresh_copy(&to);
-        store_matrix(tn_opaque(streams ? (real *)stage : output), &rows, matrix, n * n);
-        memory.unwritten = streams ? (char *)output : NULL;
+        bool stages = streams && item > 0 && count - item >= LANES;
+        if (stages)
+            stage[0] = item == LANES ? ((const tn_loose_vector *)output)[-1] : stage[n * n];
+        store_matrix(tn_opaque(stages ? (real *)(stage + 1) : output), &rows, matrix, n * n);
+        memory.unwritten = stages ? (char *)output - skew : NULL;
     }
     if (memory.unwritten)
         la_stream_bytes(memory.unwritten, memory.stage, bytes);
+    if (streams)
+        ((tn_loose_vector *)l->first.data)[count / LANES * n * n - 1] = stage[n * n];
     return failed;
 }
 
