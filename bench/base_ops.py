@@ -218,7 +218,8 @@ def time_ops(options: argparse.Namespace) -> None:
         for case, ours, theirs, names in op_cases(options):
             peers = {"NumPy": statement(theirs, **names)}
             contender = statement(f"tenon.{ours}", **names)
-            table.compare(case, contender, peers, 1, agree="random" not in ours, tolerance=1e-2)
+            is_fixed = not re.search("random|argsort", ours)  # NumPy's sort is not stable.
+            table.compare(case, contender, peers, 1, agree=is_fixed, tolerance=1e-2)
 
 
 def factor(spec: tuple[Any, ...], dtype: type) -> tuple[np.ndarray, bool]:

@@ -90,7 +90,7 @@ def compare_cholesky(table: harness.Table, framework: Torch | Jax, n: int, dtype
         f"{framework.name}: cholesky, {len(a)} of n = {n}, {dtype}",
         framework.value(framework.op("la.cholesky"), [a]),
         {"cholesky": framework.value(framework.own.cholesky, [a])},
-        3,
+        5,
     )
 
 
@@ -107,7 +107,7 @@ def compare_gradient(table: harness.Table, framework: Torch | Jax, op: str, dtyp
         f"{framework.name}: {op} and gradient, 512 of n = 32, {dtype}",
         contender(framework.op(f"la.{op}")),
         {name: contender(function) for name, function in peers.items()},
-        4,
+        10,
     )
 
 

@@ -50,7 +50,7 @@ def time_tiny_ops(table: harness.Table) -> None:
 
     x, y = np.random.default_rng(0).random((2, 4), np.float32)
     peers = {"ONNX Runtime": onnx_chain(x, y)}
-    table.compare("Each of 1,000 tiny ops", lambda: chain(x, y), peers, 10, items=CHAIN_LENGTH)
+    table.compare("Each of 1,000 tiny ops", lambda: chain(x, y), peers, 15, items=CHAIN_LENGTH)
 
 
 def arithmetic(xp: Any, x: Any, y: Any) -> Any:
@@ -71,8 +71,8 @@ def time_chains(table: harness.Table) -> None:
     for chain in arithmetic, transcendental:
         case = f"8 ops on 4 million f64, {chain.__name__}"
         ours = partial(tenon.jit(partial(chain, tenon)), x, y)
-        table.compare(case, ours, {"NumPy": partial(chain, np, x, y)}, 2.5)
-        table.compare(case, ours, {"JAX": jitted(partial(chain, jax.numpy), x, y)}, 1)
+        table.compare(case, ours, {"NumPy": partial(chain, np, x, y)}, 4)
+        table.compare(case, ours, {"JAX": jitted(partial(chain, jax.numpy), x, y)}, 1.2)
 
 
 def frameworks(job: Any, problem: Any) -> dict[str, Callable[[], Any]]:

@@ -120,7 +120,7 @@ def write_config(path: Path, count: int) -> None:
     path.write_text("externs:" + "".join(map(entry.format, names(count))))
 
 
-LOOK_UP = "for name in tenon.ops: eval('tenon.ops.' + name)"
+LOOK_UP = "import operator\nfor name in tenon.ops: operator.attrgetter(name)(tenon.ops)"
 REGISTER = """
 for name in tenon.ops:
     tenon.register_op(schema=f"py_op.{name.replace('.', '_')}(f64[n] x) -> f64[n]")(lambda x: x)

@@ -7,6 +7,8 @@
 #include "support/workers.h"
 #include "tensor/copy.h"
 
+#include <stdlib.h>
+
 static tn_status copy_on_device(tn_context *context, tn_device device, const tn_view *to,
                                 const tn_view *from)
 {
@@ -195,6 +197,45 @@ tn_status tn_destinations_check(tn_tensor *const *destinations, int32_t count, t
         }
     }
     return TN_OK;
+}
+
+typedef struct use {
+    tn_span memory;
+    bool writes;
+} use;
+
+static int by_start(const void *a, const void *b)
+{
+    uintptr_t first = ((const use *)a)->memory.begin;
+    uintptr_t second = ((const use *)b)->memory.begin;
+    return (first > second) - (first < second);
+}
+
+bool tn_destinations_are_apart(tn_tensor *const *outputs, int32_t output_count,
+                               tn_tensor *const *inputs, int32_t input_count)
+{
+    int64_t count = (int64_t)output_count + input_count;
+    use *uses = malloc((size_t)count * sizeof *uses);
+    if (!uses)
+        return false;
+    for (int64_t i = 0; i < count; i++) {
+        const tn_tensor *tensor = i < output_count ? outputs[i] : inputs[i - output_count];
+        uses[i] = (use){tensor ? tn_view_span(&tensor->view) : (tn_span){0, 0}, i < output_count};
+    }
+    qsort(uses, (size_t)count, sizeof *uses, by_start);
+
+    uintptr_t reached = 0;
+    uintptr_t reached_by_writes = 0;
+    const use *next = uses;
+    for (; next < uses + count; next++) {
+        if (next->memory.begin < (next->writes ? reached : reached_by_writes))
+            break;
+        reached = next->memory.end > reached ? next->memory.end : reached;
+        reached_by_writes = next->writes ? next->memory.end : reached_by_writes;
+    }
+    bool are_apart = next == uses + count;
+    free(uses);
+    return are_apart;
 }
 
 bool tn_destination_is_plain(const tn_tensor *destination, tn_device device)

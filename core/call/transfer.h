@@ -19,6 +19,11 @@ TN_NODISCARD tn_status tn_transfer_attr(tn_context *context, const tn_param *par
 TN_NODISCARD tn_status tn_destination_check(const tn_tensor *destination, const tn_view *type,
                                             int32_t index, tn_error *error);
 
+/** Whether no output's span overlaps that of another, or of an input. It sorts them, and so spares
+ * many tensors a comparison of each pair. Any may be NULL. False if it runs out of memory. */
+bool tn_destinations_are_apart(tn_tensor *const *outputs, int32_t output_count,
+                               tn_tensor *const *inputs, int32_t input_count);
+
 /** Checks that no two of the caller's tensors share memory. Any of them may be NULL. */
 TN_NODISCARD tn_status tn_destinations_check(tn_tensor *const *destinations, int32_t count,
                                              tn_error *error);

@@ -145,8 +145,9 @@ static void choose_targets(tn_instance *instance, tn_tensor *const *inputs, tn_t
         tn_tensor *given = outputs[i];
         bool is_direct = given ? tn_destination_is_plain(given, plan->device) &&
                                      !tn_tensor_is_read_only(given) &&
-                                     !overlaps_any(given, inputs, plan->program->input_count) &&
-                                     !overlaps_any(given, outputs, i)
+                                     (instance->outputs_are_apart ||
+                                      (!overlaps_any(given, inputs, plan->program->input_count) &&
+                                       !overlaps_any(given, outputs, i)))
                                : tn_same_device(home, plan->device);
         instance->targets[i] = is_direct ? given : &indirect;
     }
@@ -218,7 +219,8 @@ static tn_status protect_views(tn_instance *instance, tn_tensor *const *outputs)
 
 static tn_status hand_over(tn_instance *instance, tn_tensor **outputs, tn_device home)
 {
-    TN_TRY(protect_views(instance, outputs));
+    if (!instance->outputs_are_apart)
+        TN_TRY(protect_views(instance, outputs));
     int32_t count = instance->plan->program->output_count;
     tn_status status = TN_OK;
     int32_t done = 0;
@@ -292,6 +294,7 @@ tn_status tn_instance_run_lent(tn_instance *instance, tn_context *context,
     bool unsettled = instance->settled_threads == 0;
     instance->settled_threads = 0;
     instance->context = context;
+    instance->outputs_are_apart = false;
     tn_instance_lend(instance, tensors);
     for (int32_t i = 0; i < program->output_count; i++)
         instance->targets[i] = outputs[i];
@@ -317,14 +320,18 @@ tn_status tn_plan_run(const tn_plan *plan, tn_context *context, tn_tensor *const
                       int32_t input_count, tn_tensor **outputs, int32_t output_count,
                       tn_error *error)
 {
+    enum { FEW_OUTPUTS = 32 };
     TN_TRY(tn_plan_check_use(plan, context, input_count, output_count, error));
-    if (output_count > 1)
+    bool are_apart = output_count > FEW_OUTPUTS &&
+                     tn_destinations_are_apart(outputs, output_count, inputs, input_count);
+    if (output_count > 1 && !are_apart)
         TN_TRY(tn_destinations_check(outputs, output_count, error));
     TN_TRY(tn_context_enter(context, error));
 
     tn_instance *instance;
     tn_status status = tn_instance_take(plan, context, &instance);
     if (status == TN_OK) {
+        instance->outputs_are_apart = are_apart;
         status = run(instance, inputs, outputs);
         clean_up(instance, status);
         tn_instance_free(swap_idle(plan, context, instance));

@@ -34,6 +34,7 @@ typedef struct tn_instance {
     tn_view *layouts;    /**< Of the last run's inputs. */
     /** The bindings suit inputs with those layouts, under this many threads; 0 if they may not. */
     int32_t settled_threads;
+    bool outputs_are_apart; /**< Whether this run's are known to overlap nothing of the caller's. */
     tn_arena arena;
     tn_arena layout_arena;
 } tn_instance;

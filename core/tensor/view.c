@@ -50,18 +50,13 @@ bool tn_view_own(tn_view *view, tn_arena *arena)
     return true;
 }
 
-typedef struct span {
-    uintptr_t begin;
-    uintptr_t end;
-} span;
-
-static span span_of(const tn_view *view)
+tn_span tn_view_span(const tn_view *view)
 {
     int64_t size = tn_dtype_size(view->dtype);
-    span reach = {(uintptr_t)view->data, (uintptr_t)view->data + (uintptr_t)size};
+    tn_span reach = {(uintptr_t)view->data, (uintptr_t)view->data + (uintptr_t)size};
     for (int32_t axis = 0; axis < view->rank; axis++) {
         if (view->shape[axis] == 0)
-            return (span){0, 0};
+            return (tn_span){0, 0};
         int64_t extent = (view->shape[axis] - 1) * view->strides[axis] * size;
         *(extent < 0 ? &reach.begin : &reach.end) += (uintptr_t)extent;
     }
@@ -70,8 +65,8 @@ static span span_of(const tn_view *view)
 
 bool tn_views_overlap(const tn_view *a, const tn_view *b)
 {
-    span first = span_of(a);
-    span second = span_of(b);
+    tn_span first = tn_view_span(a);
+    tn_span second = tn_view_span(b);
     return first.begin < second.end && second.begin < first.end;
 }
 
@@ -131,7 +126,7 @@ bool tn_views_share_memory(const tn_view *a, const tn_view *b)
         add_term(&total, (term){1, size - 1});
         for (int32_t axis = 0; axis < view->rank; axis++)
             add_term(&total, (term){llabs(view->strides[axis]) * size, view->shape[axis] - 1});
-        reach += (int64_t)(span_of(view).end - 1 - span_of(view).begin);
+        reach += (int64_t)(tn_view_span(view).end - 1 - tn_view_span(view).begin);
     }
-    return can_give(&total, 0, reach, (int64_t)(span_of(b).end - 1 - span_of(a).begin));
+    return can_give(&total, 0, reach, (int64_t)(tn_view_span(b).end - 1 - tn_view_span(a).begin));
 }

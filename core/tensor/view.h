@@ -46,6 +46,14 @@ static inline void tn_dense_strides(int32_t rank, const int64_t *shape, int64_t 
  * of memory. */
 bool tn_view_own(tn_view *view, tn_arena *arena);
 
+typedef struct tn_span {
+    uintptr_t begin;
+    uintptr_t end;
+} tn_span;
+
+/** The memory that a view reaches; {0, 0} if it is empty. */
+tn_span tn_view_span(const tn_view *view);
+
 /** Whether the spans of memory that two views reach have a byte in common. */
 bool tn_views_overlap(const tn_view *a, const tn_view *b);
 

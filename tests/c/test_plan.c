@@ -155,6 +155,33 @@ START_TEST(an_update_in_place_never_changes_a_value_that_is_still_needed)
 }
 END_TEST
 
+START_TEST(many_outputs_may_overlap_an_input_but_not_each_other)
+{
+    enum { COUNT = 50 };
+    start();
+    tn_value *x = input("x", TN_F64, SHAPE(2));
+    tn_value *total = x;
+    tn_tensor *outputs[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        output(total = sum(total, x));
+        outputs[i] = VECTOR(0, 0);
+    }
+    assert_ok(compile(NULL));
+    for (int overlaps = 0; overlaps < 2; overlaps++) {
+        tn_tensor *given = VECTOR(1, 2);
+        outputs[7] = overlaps ? given : outputs[7];
+        assert_ok(tn_plan_run(plan, context, &given, 1, outputs, COUNT, &error));
+        for (int i = 0; i < COUNT; i++)
+            assert_doubles(outputs[i], i + 2, 2 * i + 4);
+    }
+    outputs[40] = outputs[3];
+    assert_fails(
+        tn_plan_run(plan, context, (tn_tensor *[]){VECTOR(1, 2)}, 1, outputs, COUNT, &error),
+        TN_INVALID, "outputs 3 and 40 share memory");
+    finish();
+}
+END_TEST
+
 START_TEST(outputs_share_memory_with_nothing)
 {
     start();
@@ -404,6 +431,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, sizes_that_depend_on_values_flow_through_a_plan);
     tcase_add_test(tests, a_mutable_attribute_is_static_when_constant_and_read_when_not);
     tcase_add_test(tests, an_update_in_place_never_changes_a_value_that_is_still_needed);
+    tcase_add_test(tests, many_outputs_may_overlap_an_input_but_not_each_other);
     tcase_add_test(tests, outputs_share_memory_with_nothing);
     tcase_add_test(tests, supplied_outputs_may_be_the_inputs);
     tcase_add_test(tests, buffers_are_reused_unless_a_kernel_keeps_them);
