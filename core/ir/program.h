@@ -133,6 +133,9 @@ TN_NODISCARD tn_status tn_program_append(tn_program *program, const tn_program *
 TN_NODISCARD tn_status tn_node_move(tn_node *node, tn_node *before, tn_error *error);
 uint32_t tn_node_flags(const tn_node *node);
 
+/** Which of TN_OP_EFFECTS, TN_OP_CHECKS and TN_OP_WHOLE any of its nodes has. */
+uint32_t tn_program_flags(const tn_program *program);
+
 /** Whether the node gives a value to an attribute that its op's first edition lacks. */
 bool tn_node_uses_later_attribute(const tn_node *node);
 

@@ -46,6 +46,14 @@ bool tn_node_own_regions(tn_node *node)
     return true;
 }
 
+uint32_t tn_program_flags(const tn_program *program)
+{
+    uint32_t flags = 0;
+    for (const tn_node *node = program->first; node; node = node->next)
+        flags |= tn_node_flags(node);
+    return flags & (TN_OP_EFFECTS | TN_OP_CHECKS | TN_OP_WHOLE);
+}
+
 uint32_t tn_node_flags(const tn_node *node)
 {
     uint32_t flags = node->op->flags;
@@ -54,8 +62,7 @@ uint32_t tn_node_flags(const tn_node *node)
     flags = (flags & ~TN_OP_EFFECTS) | (tn_op_entry_of(node->op)->def.flags & TN_OP_EFFECTS);
     const tn_program *region;
     for (int32_t i = 0; (region = tn_node_next_region(node, &i));)
-        for (const tn_node *inner = region->first; inner; inner = inner->next)
-            flags |= tn_node_flags(inner) & (TN_OP_EFFECTS | TN_OP_CHECKS | TN_OP_WHOLE);
+        flags |= tn_program_flags(region);
     return flags;
 }
 

@@ -7,11 +7,8 @@
 
 tn_status tn_plan_keep_original(tn_plan *plan, const tn_program *original, tn_error *error)
 {
-    if (!plan->program->checks_are_reordered)
+    if (!plan->program->checks_are_reordered || (tn_program_flags(original) & TN_OP_EFFECTS))
         return TN_OK;
-    for (const tn_node *node = original->first; node; node = node->next)
-        if (tn_node_flags(node) & TN_OP_EFFECTS)
-            return TN_OK;
     return tn_program_clone(original, 0, &plan->original, error);
 }
 

@@ -1,6 +1,7 @@
 core_sources += files(
   'bound.c',
-  'failure.c', 'instance.c',
+  'failure.c',
+  'instance.c',
   'plan.c',
   'repeat.c',
   'runner.c',
