@@ -294,7 +294,7 @@ tn_status tn_instance_run_lent(tn_instance *instance, tn_context *context,
     bool unsettled = instance->settled_threads == 0;
     instance->settled_threads = 0;
     instance->context = context;
-    instance->outputs_are_apart = false;
+    instance->outputs_are_apart = true;
     tn_instance_lend(instance, tensors);
     for (int32_t i = 0; i < program->output_count; i++)
         instance->targets[i] = outputs[i];
